@@ -1,0 +1,1 @@
+"""Region-specific prediction of protein function in a Neo4j graph."""

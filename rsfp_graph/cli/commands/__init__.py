@@ -1,0 +1,1 @@
+"""One module a command group: each parses, calls a workflow and prints."""

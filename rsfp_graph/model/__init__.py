@@ -1,0 +1,1 @@
+"""Cost, optimisers and estimators: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Simulated releases, with functions planted in known regions."""

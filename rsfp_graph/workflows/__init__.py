@@ -1,0 +1,1 @@
+"""Whole jobs, each joining files, graph and model."""
