@@ -1,0 +1,3 @@
+from rsfp_graph.cli.main import main
+
+main()
