@@ -1,1 +1,1 @@
-"""Simulated releases, with functions planted in known regions."""
+"""A simulated release: invented proteins with real GO terms planted in known regions."""
