@@ -1,0 +1,67 @@
+"""`rsfp load`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rsfp_graph.cli.output import console, print_rows, printable
+from rsfp_graph.errors import InputError
+
+if TYPE_CHECKING:
+    from rsfp_graph.workflows.load import LoadReport
+
+app = typer.Typer()
+
+
+@app.command()
+def load(
+    release: Annotated[str, typer.Argument(help="A name for the release, such as 2026-01.")],
+    files: Annotated[list[Path], typer.Argument(help="Files of any supported formats, in any order.")],
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the difference, and change nothing.")
+    ] = False,
+    add: Annotated[bool, typer.Option("--add", help="Keep what these files would replace.")] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Withdraw what they replace, however much.")
+    ] = False,
+    remove_missing: Annotated[
+        bool,
+        typer.Option("--remove-missing", help="Remove an organism's proteins that its sequence file lacks."),
+    ] = False,
+) -> None:
+    """Load a release, or what differs in the next one, into the graph."""
+    from rsfp_graph.graph.store import connect
+    from rsfp_graph.workflows.load import check_release_name, load
+
+    if add and replace:
+        raise InputError("Give --add or --replace, not both.")
+    check_release_name(release)
+    with connect() as graph:
+        mode = "add" if add else "replace" if replace else "ask"
+        report = load(graph, release, files, mode=mode, remove_missing=remove_missing, dry_run=dry_run)
+    _print_sources(report)
+    if report.changes.is_empty():
+        _line(f"\nRelease {release}: nothing differs from the graph.")
+    else:
+        _line(f"\n{'Dry run: nothing was written for' if dry_run else 'Loaded'} release {release}.", "bold")
+        print_rows(report.changes)
+    for note in report.notes:
+        _line(f"Note: {note}", "yellow")
+
+
+def _print_sources(report: "LoadReport") -> None:
+    for source in report.sources:
+        version = f" {source.version}" if source.version else ""
+        _line(f"{source.path}: {source.format}{version}, {source.records:,} records")
+        for reason, count in source.skipped.items():
+            example = next((example for example in source.examples if example.reason == reason), None)
+            where = f"line {example.line}: " if example and example.line else ""
+            shown = f" (first, {where}{' '.join(example.text.split())[:60]})" if example else ""
+            _line(f"  skipped {count:,}: {reason}{shown}", "dim")
+        for note in source.notes:
+            _line(f"  {note}", "yellow")
+
+
+def _line(text: str, style: str | None = None) -> None:
+    console.print(printable(text), style=style, soft_wrap=True)

@@ -1,0 +1,82 @@
+"""Works out how a release differs from the graph, and applies the difference."""
+
+import polars as pl
+
+from rsfp_graph.graph.load_annotations import plan_annotations
+from rsfp_graph.graph.load_evidence import plan_evidence
+from rsfp_graph.graph.load_plan import LoadPlan
+from rsfp_graph.graph.load_proteins import aliases_of, compare_proteins, plan_proteins, read_proteins
+from rsfp_graph.graph.load_regions import plan_regions, regions_by_accession
+from rsfp_graph.graph.load_vocabulary import (
+    plan_features,
+    plan_mappings,
+    plan_ontology,
+    read_terms,
+    terms_in_force,
+)
+from rsfp_graph.graph.store import Graph
+from rsfp_graph.progress import stage
+from rsfp_graph.proteome import Proteome
+from rsfp_loaders.tables import PROTEINS, Known, Release
+
+
+class Loader:
+    """Holds the proteins and terms that the graph had when the load began."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._proteins = read_proteins(graph)
+        self._terms = read_terms(graph)
+
+    @property
+    def known(self) -> Known:
+        return Known(
+            self._proteins.select(PROTEINS.names()), aliases_of(self._proteins), terms_in_force(self._terms)
+        )
+
+    def fill(self, plan: LoadPlan, release: Release, *, remove_missing: bool) -> None:
+        """Add to `plan` all the writes that the release needs. Nothing is written."""
+        graph = self._graph
+        renaming = plan_ontology(graph, plan, release, self._terms)
+        features, recast = plan_features(graph, plan, release)
+        plan_mappings(graph, plan, release, renaming)
+
+        proteins = compare_proteins(self._proteins, release, remove_missing)
+        evidence = plan_evidence(graph, plan, release, proteins, recast)
+        to_cut = proteins.after.filter(pl.col("accession").is_in(evidence.visited.implode()))
+        cut = Proteome.cut(to_cut, features, evidence.matches)
+        regions = plan_regions(graph, plan, cut, proteins.stored_among(evidence.visited))
+        annotations = plan_annotations(graph, plan, release, proteins, renaming, regions_by_accession(cut))
+        checksums = {
+            "match_checksums": (evidence.visited, evidence.checksums),
+            "annotation_checksums": (annotations.visited, annotations.checksums),
+        }
+        nodes, removal = plan_proteins(plan, proteins, checksums)
+        plan.by_protein += [
+            *nodes,
+            *evidence.writes,
+            *annotations.withdrawals,
+            *regions,
+            *annotations.additions,
+            removal,
+            evidence.clean_up,
+        ]
+        _note_untyped_entries(plan, cut)
+
+
+def _note_untyped_entries(plan: LoadPlan, cut: Proteome) -> None:
+    entries = cut.features[cut.matches["feature"].unique()].filter(source="InterPro")
+    if untyped := entries["type"].null_count():
+        plan.notes.append(
+            f"{untyped:,} of {entries.height:,} matched InterPro entries have no known type, so their signatures "
+            "count as unintegrated. Load a current entry.list and those proteins are cut again."
+        )
+
+
+def write_plan(graph: Graph, plan: LoadPlan) -> None:
+    with stage("Writing the graph", sum(write.frame.height for write in plan.writes())) as advance:
+        for writes in plan.transactions():
+            with graph.transaction() as transaction:
+                for write in writes:
+                    write.write(transaction)
+            advance(sum(write.frame.height for write in writes))

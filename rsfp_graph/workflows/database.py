@@ -1,0 +1,49 @@
+"""Starting, stopping and describing the database."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from rsfp_graph.graph.jars import has_browser
+from rsfp_graph.graph.server import USERNAME, LocalServer
+from rsfp_graph.graph.store import connect
+
+
+@dataclass(frozen=True)
+class Status:
+    """Where the database is and how to log in. `home` is None for the user's own server."""
+
+    running: bool
+    home: Path | None
+    uri: str | None = None
+    browser: str | None = None
+    username: str | None = None
+    password_file: Path | None = None
+    release: str | None = None
+    release_state: str | None = None
+
+
+def status(home: Path | None = None) -> Status:
+    """Describe the database without starting it."""
+    own_server = home is None and os.environ.get("NEO4J_URI")
+    server = LocalServer(home)
+    running = server.running()
+    if not own_server and running is None:
+        return Status(running=False, home=server.home)
+    with connect(home) as graph:
+        release, state = graph.latest_release() or (None, None)
+        if own_server or running is None:
+            return Status(True, None, graph.uri, None, graph.username, None, release, state)
+        browser = running.browser_url if has_browser() else None
+        return Status(True, server.home, graph.uri, browser, USERNAME, server.password_file, release, state)
+
+
+def start(home: Path | None = None) -> Status:
+    """Start the private server, unless it runs already or `NEO4J_URI` names another."""
+    connect(home).close()
+    return status(home)
+
+
+def stop(home: Path | None = None) -> bool:
+    """Stop the private server, and return whether it was running."""
+    return LocalServer(home).stop()

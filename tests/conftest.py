@@ -1,0 +1,116 @@
+"""Real Neo4j servers for the tests, each in a home of its own: no other database is ever touched."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from rsfp_graph.cli.main import main
+from rsfp_graph.graph.schema import ensure_schema
+from rsfp_graph.graph.server import LocalServer
+from rsfp_graph.graph.store import connect
+from tests.support import GAL4, old_release, wipe
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        for name in ("RSFP_BOLT_PORT", "RSFP_HTTP_PORT", "RSFP_DEBUG"):
+            patch.delenv(name, raising=False)
+        patch.setenv("RSFP_HOME", str(tmp_path_factory.mktemp("unused-home")))
+        patch.setenv("RSFP_MEMORY_GB", "2")
+        yield
+        LocalServer().stop()
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("RSFP_TEST_DATA"):
+        pytest.skip("RSFP_TEST_DATA does not name the folder of real data")
+    return Path(os.environ["RSFP_TEST_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def home_for(tmp_path_factory):
+    """Homes by name. With RSFP_TEST_HOMES set, they and their servers outlive the run, which saves time."""
+    kept = os.environ.get("RSFP_TEST_HOMES")
+    root = Path(kept) if kept else tmp_path_factory.mktemp("homes")
+    yield lambda name: root / name
+    for home in () if kept else root.iterdir():
+        LocalServer(home).stop()
+
+
+@pytest.fixture
+def graph(home_for):
+    """An empty database."""
+    with connect(home_for("scratch")) as graph:
+        wipe(graph)
+        ensure_schema(graph)
+        yield graph
+
+
+@dataclass
+class Result:
+    exit_code: int
+    stdout: str
+    stderr: str
+
+
+@pytest.fixture
+def run_rsfp(capsys, monkeypatch):
+    """Runs the command line in this process: `run_rsfp(home, "db", "status")`."""
+
+    def run(home, *arguments):
+        monkeypatch.setenv("RSFP_HOME", str(home))
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Result(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def rsfp(graph, run_rsfp):
+    """The command line on the `graph` fixture's database."""
+    return lambda *arguments: run_rsfp(graph.server.home, *arguments)
+
+
+@pytest.fixture(scope="session")
+def simulated(tmp_path_factory):
+    from rsfp_graph.simulate.release import simulate
+
+    return simulate(tmp_path_factory.mktemp("simulated"))
+
+
+def loaded_and_trained(home, release, files, **training):
+    from rsfp_graph.workflows.load import load
+    from rsfp_graph.workflows.train import train
+
+    graph = connect(home)
+    load(graph, release, files)
+    if not graph.rows("MATCH (run:Run {state: 'ready'}) RETURN run.name"):
+        train(graph, **training)
+    return graph
+
+
+@pytest.fixture(scope="session")
+def trained_graph(home_for, simulated):
+    """The simulated release, loaded and trained. Shared: do not write to it."""
+    with loaded_and_trained(home_for("simulated"), "simulated-old", simulated.old) as graph:
+        yield graph
+
+
+@pytest.fixture(scope="session")
+def yeast_graph(home_for, data):
+    """Both yeasts' old release, trained with Gal4 held out. Shared: do not write to it."""
+    files = old_release(data) + [data / organism / "binding_sites.tsv" for organism in ("yeast", "pombe")]
+    with loaded_and_trained(home_for("yeast"), "2017", files, hold_out=[GAL4]) as graph:
+        yield graph
