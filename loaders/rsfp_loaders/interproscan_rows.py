@@ -1,0 +1,108 @@
+"""InterProScan's row formats, TSV and GFF3. Both give a discontinuous domain as its outer span."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from rsfp_loaders.fasta import proteins_from_headers
+from rsfp_loaders.gff import attribute, gff_rows
+from rsfp_loaders.reading import Batch, Reading
+from rsfp_loaders.rows import header_value, is_span, position, tab_rows
+from rsfp_loaders.signatures import ENTRY_ID
+from rsfp_loaders.tables import conform
+
+# One row for each fragment. `md5` and `length` describe the sequence that was searched.
+LOCATIONS = pl.Schema(
+    {
+        "line": pl.UInt32(),
+        "id": pl.String(),
+        "md5": pl.String(),
+        "length": pl.Int32(),
+        "analysis": pl.String(),
+        "signature": pl.String(),
+        "name": pl.String(),
+        "entry": pl.String(),
+        "entry_name": pl.String(),
+        "entry_type": pl.String(),
+        "start": pl.Int32(),
+        "end": pl.Int32(),
+    }
+)
+
+# Score, status and date are not read: their meaning varies, and InterProScan has applied its cut-offs.
+_TSV = ["id", "md5", "length", "analysis", "signature", "name", "start", "end", None, None, None]
+_NOT_MATCHES = ["polypeptide", "nucleic_acid", "ORF", "CDS"]
+
+
+def valid_locations(file: Reading, rows: pl.DataFrame) -> pl.DataFrame:
+    """The well-formed rows, as LOCATIONS."""
+    rows = conform(rows, LOCATIONS).with_columns(pl.col("md5").str.to_lowercase())
+    checks = {
+        "no protein id or no signature": pl.col("id").is_not_null() & pl.col("signature").is_not_null(),
+        "invalid start or end": is_span(),
+        "ends beyond the sequence": (pl.col("end") <= pl.col("length")).fill_null(True),
+        "invalid MD5": pl.col("md5").str.contains("^[0-9a-f]{32}$").fill_null(True),
+        "invalid InterPro accession": pl.col("entry").str.contains(ENTRY_ID).fill_null(True),
+    }
+    return file.valid(rows, checks)
+
+
+def read_tsv(file: Reading) -> Iterator[Batch]:
+    header = pl.col("start").str.contains("(?i)start|begin|from") & pl.col("length").str.contains(r"^\D")
+    for rows in tab_rows(file, [*_TSV, "entry", "entry_name"], width=11, header=header):
+        entry = pl.when(~pl.col("entry").is_in(["NULL", "NA"])).then("entry")
+        rows = rows.with_columns(position("length"), position("start"), position("end"), entry=entry)
+        file.counts["with_entry"] += rows["entry"].count()
+        yield Batch("locations", valid_locations(file, rows))
+
+
+def read_gff3(file: Reading) -> Iterator[Batch]:
+    file.version = header_value(file, r"##interproscan-version\s+(\S+)")
+    tail: list[str] = []
+    batches = list(gff_rows(file, tail))
+    rows = pl.concat(batch.rows for batch in batches)
+    file.counts["feature_rows"] = rows.height
+    version_5 = rows["type"].is_in(["polypeptide", "protein_match"]).any()
+    if not version_5 and rows["type"].is_in(["CDS", "ORF"]).any():
+        raise file.error(
+            "InterProScan 6 writes nucleotide coordinates in the GFF3 of a nucleotide run; "
+            "give that run's JSON or XML instead"
+        )
+
+    # A version 5 match belongs to the polypeptide row above it, which in a nucleotide run is an ORF's.
+    is_protein = pl.col("type") == "polypeptide"
+    owner = {"id": attribute("ID"), "md5": attribute("md5"), "length": pl.col("end")}
+    rows = rows.with_columns(
+        pl.when(is_protein).then(value).forward_fill().over("id").alias(f"owner_{name}")
+        for name, value in owner.items()
+    ).join(
+        pl.concat(batch.lengths for batch in batches).unique("id"), on="id", how="left", maintain_order="left"
+    )
+    matches = rows.filter(~pl.col("type").is_in(_NOT_MATCHES).fill_null(False))
+    file.records = matches.height
+    locations = matches.select(
+        "line",
+        "start",
+        "end",
+        id=pl.coalesce("owner_id", "id"),
+        md5="owner_md5",
+        length=pl.coalesce("owner_length", "length"),
+        analysis="source",
+        signature=pl.coalesce(attribute("Alias"), attribute("Name")),
+        name=pl.coalesce(
+            attribute("signature_desc"), pl.when(attribute("Alias").is_not_null()).then(attribute("Name"))
+        ),
+        entry=attribute("Dbxref").str.extract(r"InterPro:(IPR[0-9]+)"),
+    )
+    if tail:
+        yield Batch("proteins", _tail_proteins(file, "".join(tail)))
+    yield Batch("locations", valid_locations(file, locations))
+
+
+def _tail_proteins(file: Reading, fasta: str) -> pl.DataFrame:
+    """The searched sequences. The `match$…` records after them are pieces of those."""
+    records = [record.partition("\n")[::2] for record in f"\n{fasta}".split("\n>")[1:]]
+    proteins = [(header, sequence, None) for header, sequence in records if not header.startswith("match$")]
+    schema = {"header": pl.String, "sequence": pl.String, "line": pl.UInt32}
+    file.counts["sequences"] += len(proteins)
+    return proteins_from_headers(file, pl.DataFrame(proteins, schema=schema, orient="row"))

@@ -1,0 +1,184 @@
+"""Tell a file's format from its content. Names, version lines and headers are all unreliable."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from rsfp_loaders import disprot
+from rsfp_loaders.errors import InputError
+from rsfp_loaders.reading import Reading
+from rsfp_loaders.signatures import is_analysis
+from rsfp_loaders.sites import site_layout
+from rsfp_loaders.text import HEAD_SIZE, MAX_LINE, MEGABYTE, read_blocks, read_head
+from rsfp_loaders.user_annotations import annotation_layout
+
+_SAMPLE_LINES = 100
+_CELL = r"[^\t]*\t"
+
+# What a data row looks like, with quotes and padding taken off its cells. The first that fits counts.
+_ROWS = {
+    "GAF": rf"(?:{_CELL}){{4}}(?i:GO):\d+\t(?:{_CELL}){{3}}(?i:[FPC])?\t",
+    "GPAD": rf"(?:{_CELL}){{3}}(?i:GO):\d+\t{_CELL}(?i:ECO):",
+    "GPI": rf"(?:{_CELL}){{5,6}}(?i:(?:ncbi)?taxon):\d",
+    "UniProtKB GFF": rf"{_CELL}UniProtKB\t{_CELL}\d+\t\d+\t",
+    "GFF": rf"(?:{_CELL}){{3}}\d+\t\d+\t{_CELL}[-+.?]\t",
+    "InterProScan TSV": rf"{_CELL}(?:[0-9A-Fa-f]{{32}}|-|)\t[\d.]+\t(?:{_CELL}){{3}}[\d.]+\t\d",
+    "protein2ipr": rf"{_CELL}IPR\d+\t{_CELL}{_CELL}\d+\t\d",
+    "InterPro entry list": r"IPR\d+\t[A-Za-z_ ]+\t",
+    "InterPro tree": r"-*IPR\d+::",
+    "external2go": r"[^\s:]+:\S+ .*> GO:.*; ?GO:\d+$",
+    "ECO mapping": r"ECO:\d+\t[A-Z]{2,3}\b",
+    "BioLiP": rf"\w{{4,12}}\t(?:{_CELL}){{18,19}}[A-Za-z]+$",
+    "id mapping": r"(?!GO:)\S+\t(?!GO\b)[A-Za-z][\w./-]*\t(?!GO:)[^\t]+$",
+}
+_DECLARED = {"GAF": r"!\s*gaf-version", "GPAD": r"!\s*gpad?-version", "GPI": r"!\s*gpi-version"}
+_XML_ROOTS = {
+    "uniprot": "UniProtKB XML",
+    "protein-matches": "InterProScan XML",
+    "nucleotide-sequence-matches": "InterProScan XML",
+    "results": "InterProScan XML",
+}
+_JSON_KEYS = {
+    "UniProtKB JSON": "primaryAccession",
+    "InterProScan JSON": "interproscan-version|matches|openReadingFrames",
+    "DisProt JSON": "disprot_id|regions",
+}
+
+
+def recognise_all(paths: Iterable[str | PathLike[str]]) -> list[Reading]:
+    """Each file once, ready to read. A folder stands for the files in it, hidden ones aside."""
+    files: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        inside = [path]
+        if path.is_dir():
+            inside = sorted(child for child in path.iterdir() if child.is_file() and child.name[0] != ".")
+            if not inside:
+                raise InputError(f"{path}: this folder holds no files")
+        for file in inside:
+            files.setdefault(file.resolve(), file)
+    if not files:
+        raise InputError("No files were given")
+    return [recognise(path) for path in files.values()]
+
+
+def recognise(path: Path) -> Reading:
+    """The file, ready to read. What is in no known format is refused with the likeliest cause."""
+    if not path.is_file():
+        cause = "is a pipe or a device; save its content to a file" if path.exists() else "no such file"
+        raise InputError(f"{path}: {cause}")
+    head = read_head(path)
+    try:
+        return Reading(path, _format(head), head)
+    except LookupError as cause:
+        if len(head) == HEAD_SIZE and "\n" not in head:
+            next(read_blocks(path))  # an endless line is the better explanation
+        raise InputError(f"{path}: {cause}") from None
+
+
+def _format(head: str) -> str:
+    start = head.lstrip()
+    if not start:
+        raise LookupError(
+            "the file is empty" if len(head) < HEAD_SIZE else "the file begins with nothing but blanks"
+        )
+    if start.startswith("PK\x03\x04"):
+        raise LookupError("is a zip archive or a workbook; unpack it, or save the sheet as CSV")
+    if "\0" in head[:4096] or head[:4096].count("\ufffd") > 400:
+        raise LookupError("is not text; only plain and gzipped text files can be read")
+    if start.startswith("version https://git-lfs"):
+        raise LookupError("is a Git LFS pointer, not the data; run `git lfs pull`")
+    if start.startswith("<"):
+        return _xml_format(start)
+    if re.match(r"\{|\[\s*[{\]]", start):
+        return _json_format(start)
+    return _text_format(head)
+
+
+def _xml_format(text: str) -> str:
+    if re.search(r"<(?:!doctype\s+html|html|head|body|h1)\b", text[:2000], re.IGNORECASE):
+        title = re.search(r"<title>\s*([^<]{1,100}?)\s*<", text, re.IGNORECASE)
+        page = f"an HTML page ({title.group(1)!r})" if title else "an HTML page"
+        raise LookupError(f"is {page}, not data; the download probably failed")
+    try:
+        _, root = next(ElementTree.iterparse(io.StringIO(text), ("start",), forbid_dtd=True))
+    except DefusedXmlException:
+        raise LookupError(
+            "declares a DTD or XML entities, which are refused: no supported format has any"
+        ) from None
+    except (ElementTree.ParseError, StopIteration) as error:
+        raise LookupError(f"malformed or truncated XML ({error})") from None
+    name = root.tag.rpartition("}")[2]
+    if name not in _XML_ROOTS:
+        raise LookupError(f"is XML with the root <{name}>, which is neither UniProtKB's nor InterProScan's")
+    return _XML_ROOTS[name]
+
+
+def _json_format(text: str) -> str:
+    for name, keys in _JSON_KEYS.items():
+        if re.search(rf'"(?:{keys})"\s*:', text):
+            return name
+    shown = " ".join(text[:200].split())
+    raise LookupError(
+        f"is JSON with no UniProtKB, InterProScan or DisProt records, perhaps an error reply: {shown}"
+    )
+
+
+def _text_format(head: str) -> str:
+    lines = [line for line in head.split("\n") if line.strip()]
+    data = [line for line in lines if line.lstrip('"')[:1] not in "!#;"][:_SAMPLE_LINES]
+    if data and data[0].startswith(">"):
+        return "FASTA"
+    if data and data[0].startswith("ID   "):
+        return "UniProtKB text"
+    if head.lstrip().startswith("format-version:") or any(line.strip() == "[Term]" for line in lines[:2000]):
+        return "OBO"
+    if any(map(disprot.is_header, data[:5])):
+        return "DisProt TSV"
+
+    rows = [
+        "\t".join(cell.strip(' "') for cell in line[: MAX_LINE // MEGABYTE * 4096].split("\t"))
+        for line in data
+    ]
+    votes = Counter(
+        next(
+            (
+                name
+                for name, row in _ROWS.items()
+                if re.match(row, line.rstrip("\t") + "\t" * (name == "GAF"))
+            ),
+            None,
+        )
+        for line in rows
+    )
+    del votes[None]
+    name, count = votes.most_common(1)[0] if votes else (None, 0)
+    if name == "GFF":
+        if "##interproscan-version" in head or any(
+            is_analysis(row.split("\t")[1]) for row in rows if "\t" in row
+        ):
+            return "InterProScan GFF3"
+        raise LookupError("is a GFF file, but neither UniProtKB's nor InterProScan's")
+    if name and name != "id mapping":
+        return name
+    if site_layout(head):
+        return "binding-site table"
+    if annotation_layout(head):
+        return "annotation table"
+    if name and count > len(rows) / 2:
+        return name
+    for name, declaration in _DECLARED.items():
+        if re.search(f"^{declaration}", head, re.MULTILINE):
+            return name
+    if "##interproscan-version" in head:
+        return "InterProScan GFF3"
+    if not data:
+        raise LookupError("holds only comments and no records")
+    raise LookupError(
+        f"is in no format that can be loaded; it begins {data[0][:80]!r}. "
+        "A table of your own needs a header row with the columns protein and term"
+    )

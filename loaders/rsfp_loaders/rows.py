@@ -1,0 +1,100 @@
+"""Tab-separated text as batches of rows, and the cell types that several formats share."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from rsfp_loaders.reading import Reading
+from rsfp_loaders.text import Block
+
+BLANKS = " \u00a0\ufeff"  # a byte-order mark turns up mid-file where files were concatenated
+NO_VALUE = ["", "-", "null"]
+
+
+def tab_rows(
+    file: Reading,
+    columns: Sequence[str | None],
+    *,
+    width: int,
+    comments: Sequence[str] = ("#",),
+    header: pl.Expr | None = None,
+) -> Iterator[pl.DataFrame]:
+    """Count and yield the data rows, each with its `line`. A column named None is not read.
+
+    `width` is the fewest columns of a complete row, and `header` is true of a header row.
+    """
+    for block in file.blocks():
+        rows = block_rows(file, block, columns, width=width, comments=comments)
+        if header is not None:
+            rows = rows.filter(~header.fill_null(False))
+        file.records += rows.height
+        yield rows
+
+
+def block_rows(
+    file: Reading, block: Block, columns: Sequence[str | None], *, width: int, comments: Sequence[str]
+) -> pl.DataFrame:
+    """The block's rows without comments and blank lines. Cells are trimmed, and null where empty."""
+    last = block.text[block.text.rfind("\n") + 1 :]
+    if last.strip() and not last.startswith(tuple(comments)) and last.count("\t") + 1 < width:
+        raise file.truncated("its last row is cut short", file.unterminated_line)
+
+    names = [name or f"unused{k}" for k, name in enumerate(columns)]
+    used = [name for name in names if name in columns or name == names[0]]
+    rows = pl.read_csv(
+        ("\t".join(names) + "\n" + block.text).encode(),
+        separator="\t",
+        quote_char=None,
+        infer_schema=False,
+        columns=used,
+        truncate_ragged_lines=True,
+    )
+    cells = pl.all().str.strip_chars(BLANKS)
+    if '"' in block.text:
+        cells = _unquoted(cells)
+    first = pl.col(names[0])
+    is_comment = pl.any_horizontal(first.str.starts_with(mark) for mark in comments).fill_null(False)
+    return (
+        rows.select(cells)
+        .select(pl.when(~pl.all().is_in(NO_VALUE)).then(pl.all()))
+        .with_row_index("line", block.first_line)
+        .filter(~is_comment & pl.any_horizontal(pl.col(used).is_not_null()))
+    )
+
+
+def _unquoted(cells: pl.Expr) -> pl.Expr:
+    """Undo a spreadsheet's quoting, but leave a description such as `"Winged helix" domain` alone."""
+    inside = cells.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
+    return pl.when(inside.is_not_null()).then(inside).otherwise(cells)
+
+
+def block_lines(block: Block) -> pl.DataFrame:
+    """The block's lines as `line` and `text`, trimmed, without the blank ones."""
+    lines = pl.Series("text", [block.text]).str.split("\n").explode().str.strip_chars(BLANKS + "\t")
+    return lines.to_frame().with_row_index("line", block.first_line).filter(pl.col("text") != "")
+
+
+def header_value(file: Reading, pattern: str) -> str | None:
+    """The first group of a pattern that matches at the start of a line near the top of the file."""
+    found = re.search(rf"^{pattern}", file.head[:20_000], re.MULTILINE | re.IGNORECASE)
+    return found.group(1).strip() if found else None
+
+
+def position(column: str) -> pl.Expr:
+    """A whole number, or null. Data-frame tools write one as `12.0` in a column that has gaps."""
+    return pl.col(column).str.strip_suffix(".0").cast(pl.Int32, strict=False)
+
+
+def is_span() -> pl.Expr:
+    """Whether `start` and `end` make a stretch."""
+    return (pl.col("start") >= 1) & (pl.col("end") >= pl.col("start"))
+
+
+def go_id(column: str) -> pl.Expr:
+    """A GO id in its usual spelling, or null."""
+    return (
+        pl.col(column)
+        .str.to_uppercase()
+        .pipe(lambda text: pl.when(text.str.contains(r"^GO:[0-9]{7}$")).then(text))
+    )

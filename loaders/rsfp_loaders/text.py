@@ -1,0 +1,99 @@
+"""A plain or gzipped file as a stream of text, within limits that real files are far from."""
+
+import gzip
+import hashlib
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from rsfp_loaders.errors import InputError
+
+MEGABYTE = 1 << 20
+BLOCK_SIZE = 4 * MEGABYTE
+HEAD_SIZE = MEGABYTE // 2
+MAX_LINE = 16 * MEGABYTE
+MAX_RECORD = 128 * MEGABYTE  # one entry of an XML or JSON file, which may be a single line
+MAX_EXPANSION = 500  # real files unpack to 4 to 40 times their size
+_FREE_EXPANSION = 32 * MEGABYTE
+
+
+class Block(NamedTuple):
+    """Whole records of a file, and the number of their first line."""
+
+    text: str
+    first_line: int
+
+
+class Stream:
+    """Text read piece by piece. A parser calls `end_record` so that one endless record is refused."""
+
+    def __init__(self, path: Path, text: io.TextIOWrapper, packed: io.BufferedReader) -> None:
+        self._path, self._text, self._packed = path, text, packed
+        self._position = self._record_start = 0
+
+    def read(self, size: int) -> str:
+        piece = self._text.read(size)
+        self._position += len(piece)
+        if self._position > max(_FREE_EXPANSION, MAX_EXPANSION * self._packed.tell()):
+            raise InputError(
+                f"{self._path}: unpacks to more than {MAX_EXPANSION} times its size, which is the limit"
+            )
+        if self._position - self._record_start > MAX_RECORD:
+            raise InputError(f"{self._path}: one record is over the limit of {MAX_RECORD // MEGABYTE} MB")
+        return piece
+
+    def end_record(self) -> None:
+        self._record_start = self._position
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[Stream]:
+    """The file's text with every line end as a line feed, and with no byte-order mark."""
+    try:
+        with path.open("rb") as packed:
+            unpacked = gzip.GzipFile(fileobj=packed) if packed.peek(2).startswith(b"\x1f\x8b") else packed
+            encoding = json.detect_encoding(unpacked.peek(4)[:4])
+            yield Stream(path, io.TextIOWrapper(unpacked, encoding, errors="replace"), packed)
+    except EOFError:
+        raise InputError(f"{path}: the gzip file is truncated; download or copy it again") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{path}: the gzip file is damaged ({error}); download or copy it again") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+
+
+def read_head(path: Path) -> str:
+    """The start of the text, enough to tell its format."""
+    with open_text(path) as stream:
+        return stream.read(HEAD_SIZE)
+
+
+def read_blocks(path: Path, record_start: str = "") -> Iterator[Block]:
+    """The text in blocks that are cut only before a line beginning with `record_start`."""
+    line, rest = 1, ""
+    with open_text(path) as stream:
+        while piece := stream.read(BLOCK_SIZE):
+            text = rest + piece
+            if len(text) > MAX_LINE and len(text) - text.rfind("\n") > MAX_LINE:
+                at = line + text.count("\n")
+                raise InputError(f"{path}, line {at}: longer than the limit of {MAX_LINE // MEGABYTE} MB")
+            cut = text.rfind("\n" + record_start) + 1
+            if len(piece) < BLOCK_SIZE:
+                cut = len(text)
+            text, rest = text[:cut], text[cut:]
+            if text:
+                stream.end_record()
+                yield Block(text, line)
+                line += text.count("\n")
+    if rest:
+        yield Block(rest, line)
+
+
+def checksum(path: Path) -> str:
+    """SHA-256 of the file as it lies on disk."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
