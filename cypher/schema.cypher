@@ -14,6 +14,7 @@ CREATE CONSTRAINT similarity_space IF NOT EXISTS FOR (n:Similarity) REQUIRE n.sp
 
 CREATE INDEX protein_gene IF NOT EXISTS FOR (n:Protein) ON (n.gene);
 CREATE INDEX protein_taxon IF NOT EXISTS FOR (n:Protein) ON (n.taxon);
+CREATE INDEX retired_protein IF NOT EXISTS FOR (n:RetiredProtein) ON (n.accession);
 CREATE INDEX model_run IF NOT EXISTS FOR (n:Model) ON (n.run);
 CREATE INDEX model_term IF NOT EXISTS FOR (n:Model) ON (n.term);
 

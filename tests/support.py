@@ -1,6 +1,13 @@
 """What tests in several areas share."""
 
+import os
+import subprocess
+import sys
+import threading
 from collections import Counter
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 GAL4 = "P04386"
 
@@ -17,6 +24,32 @@ def old_release(data, organisms=("yeast", "pombe")):
 def new_release(data):
     names = ("go_2024-09.obo.gz", "interpro2go_2026-01.gz", "disprot_2023-12.tsv.gz")
     return [data / "yeast" / "sgd_2026-01.gaf.gz", *(data / "common" / name for name in names)]
+
+
+def start_rsfp(home, *arguments, **environment):
+    """The command line as a process of its own."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "rsfp_graph", *map(str, arguments)],
+        env=os.environ | {"RSFP_HOME": str(home)} | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+@contextmanager
+def serving(folder):
+    """Serves a folder on loopback; yields its URL and the list of paths that were asked for."""
+    requests = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            requests.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", requests
+        server.shutdown()
 
 
 def wipe(graph):

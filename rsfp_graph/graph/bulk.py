@@ -95,7 +95,7 @@ class ChangedNodes:
 
 @dataclass(frozen=True)
 class NewEdges:
-    """Edges to create between the nodes whose keys are in `source` and `target`; other columns are properties."""
+    """Edges to create: `source` and `target` hold the nodes' keys, and other columns are properties."""
 
     source_label: str
     type: str
@@ -117,7 +117,8 @@ class NewEdges:
 
 
 def _looked_up(label: str, keys: str) -> str:
-    return f"COLLECT {{ UNWIND ${keys} AS key OPTIONAL MATCH (n:{label} {{{key_of(label)}: key}}) RETURN n }} AS {keys}"
+    node = f"(n:{label} {{{key_of(label)}: key}})"
+    return f"COLLECT {{ UNWIND ${keys} AS key OPTIONAL MATCH {node} RETURN n }} AS {keys}"
 
 
 @dataclass(frozen=True)

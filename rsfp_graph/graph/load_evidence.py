@@ -78,7 +78,7 @@ def plan_evidence(
         .n_unique()
     ):
         plan.notes.append(
-            f"{stale:,} proteins have a new sequence and lost matches that no file replaces: load new ones for them."
+            f"{stale:,} proteins have a new sequence, so their old matches were dropped. Load new ones."
         )
 
     columns = PROTEIN_KEY | {"id": ("s.id", pl.String), "origin": ("'sites'", pl.String)}

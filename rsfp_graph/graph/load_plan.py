@@ -72,12 +72,14 @@ class LoadPlan:
         choice = "Give --add to keep them and add the new ones, or --replace to withdraw them"
         if self.amending:
             raise InputError(
-                f"Release {self.release} is already loaded, and these files would withdraw {withdrawn:,} {what} "
-                f"from it. {choice}, or load the files under a new release name. Nothing was changed."
+                f"Release {self.release} is already loaded, and these files would withdraw "
+                f"{withdrawn:,} {what} from it. {choice}, or load the files under a new release name. "
+                "Nothing was changed."
             )
         if incoming < _SHARE_THAT_MUST_REMAIN * stored:
             raise InputError(
-                f"These files would replace {stored:,} {what} with only {incoming:,}. {choice}. Nothing was changed."
+                f"These files would replace {stored:,} {what} with only {incoming:,}. {choice}. "
+                "Nothing was changed."
             )
 
     def withdrawal(self, edge_type: str, edges: pl.DataFrame) -> Statement:

@@ -22,7 +22,8 @@ _REMOVE = """
     WITH $release[i] AS name, collect({protein: p, region: r, needed: EXISTS { (r)--() }}) AS removed
     MATCH (release:Release {name: name})
     SET release.lost_regions = coalesce(release.lost_regions, []) + [x IN removed | x.region.id],
-        release.lost_regions_since = coalesce(release.lost_regions_since, []) + [x IN removed | x.region.since]
+        release.lost_regions_since =
+            coalesce(release.lost_regions_since, []) + [x IN removed | x.region.since]
     WITH name, removed UNWIND removed AS x
     WITH name, x.protein AS p, x.region AS r, x.needed AS needed
     FOREACH (_ IN CASE WHEN needed THEN [1] ELSE [] END |

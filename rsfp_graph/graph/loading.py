@@ -68,8 +68,8 @@ def _note_untyped_entries(plan: LoadPlan, cut: Proteome) -> None:
     entries = cut.features[cut.matches["feature"].unique()].filter(source="InterPro")
     if untyped := entries["type"].null_count():
         plan.notes.append(
-            f"{untyped:,} of {entries.height:,} matched InterPro entries have no known type, so their signatures "
-            "count as unintegrated. Load a current entry.list and those proteins are cut again."
+            f"{untyped:,} of {entries.height:,} matched InterPro entries have no known type, so their "
+            "signatures count as unintegrated. Load a current entry.list to cut those proteins again."
         )
 
 

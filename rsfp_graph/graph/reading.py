@@ -25,6 +25,7 @@ REGIONS = pl.Schema(
     }
 )
 EACH_PROTEIN = "MATCH (p:Protein {accession: key})"
+_EACH_PROTEIN_EVER = "MATCH (p:Protein|RetiredProtein {accession: key})"
 PROTEIN_KEY = {"protein": ("key", pl.String)}
 MATCH_COLUMNS = PROTEIN_KEY | {"feature": ("f.id", pl.String)} | fields("e", MATCHES, "start", "end")
 
@@ -82,7 +83,8 @@ class AsOf:
         if not self.later:
             return f"[e:{'|'.join(types)}]"
         either = "|".join(f"{name}|WAS_{name}" for name in types)
-        return f"[e:{either} WHERE NOT coalesce(e.since, '') IN $later AND (e.until IS NULL OR e.until IN $later)]"
+        begun, not_ended = "NOT coalesce(e.since, '') IN $later", "(e.until IS NULL OR e.until IN $later)"
+        return f"[e:{either} WHERE {begun} AND {not_ended}]"
 
 
 def read_ontology(graph: Graph, release: str | None = None) -> Ontology:
@@ -124,8 +126,9 @@ def read_annotations(
         | {name: (f"e.{name}", ANNOTATIONS[name]) for name in properties}
     )
     stretch = {name: (f"coalesce(e.{name}, r.{name})", pl.Int32) for name in ("start", "end")}
-    on_proteins = read_table(graph, f"{EACH_PROTEIN}-{edge}->(t)", columns, accessions, later=as_of.later)
-    match = f"{EACH_PROTEIN}-[:HAS_REGION|HAD_REGION]->(r)-{edge}->(t)"
+    proteins = _EACH_PROTEIN_EVER if as_of.later else EACH_PROTEIN
+    on_proteins = read_table(graph, f"{proteins}-{edge}->(t)", columns, accessions, later=as_of.later)
+    match = f"{proteins}-[:HAS_REGION|HAD_REGION]->(r)-{edge}->(t)"
     on_regions = read_table(graph, match, columns | stretch, accessions, later=as_of.later)
     return pl.concat([on_proteins, on_regions.unique(maintain_order=True)], how="diagonal")
 
