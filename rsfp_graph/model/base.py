@@ -1,0 +1,90 @@
+"""What the trainer and the predictor ask of a model."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from rsfp_graph.labels import Labels
+from rsfp_graph.model.cost import Coupling
+from rsfp_graph.model.settings import Settings
+from rsfp_graph.neighbours import Vectors
+from rsfp_graph.proteome import Proteome
+
+State = dict[str, np.ndarray]
+"""What a model learns without labels and all terms share, such as a vocabulary."""
+Weights = dict[str, np.ndarray]
+"""What it learns from labels. The last axis of each array runs over terms, even when there is one."""
+Tuning = dict[str, np.ndarray]
+"""A grid point's values, one for each term."""
+
+PARTS = pl.Schema({"region": pl.Int32, "start": pl.Int32, "end": pl.Int32, "logit": pl.Float32})
+
+
+@dataclass(frozen=True, eq=False)
+class Contributions:
+    """For some regions and one term: the baseline and a region's row of values add up to its log-odds."""
+
+    names: np.ndarray
+    values: sparse.csr_array
+    baseline: np.ndarray
+
+
+class Model(ABC):
+    """A way to score regions. It keeps no weights, so one instance serves every term, fold and thread.
+
+    `inputs` is whatever `encode` returned. Models and inputs are pickled for cluster workers.
+    """
+
+    def __init__(self, settings: Settings, state: State) -> None:
+        self.settings, self.state = settings, state
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, proteome: Proteome, settings: Settings) -> State: ...
+
+    @abstractmethod
+    def encode(self, proteome: Proteome) -> Any:
+        """The proteome as matrices. A protein's rows must not depend on the other proteins."""
+
+    @classmethod
+    @abstractmethod
+    def similarity_vectors(cls, proteome: Proteome, settings: Settings) -> Vectors:
+        """Regions as unit vectors in `settings.space`."""
+
+    @abstractmethod
+    def grid(self) -> list[dict[str, float]]:
+        """The points that each term chooses from. The first wins a tie."""
+
+    def forerunner(self) -> "Model | None":
+        """A model on the same inputs whose grid is searched first; its choices join this one's tuning."""
+        return None
+
+    @abstractmethod
+    def fit(
+        self, inputs: Any, labels: Labels, coupling: Coupling | None, tuning: Tuning, start: Weights | None
+    ) -> Weights:
+        """Fit up to 16 terms. The final fit is offered the weights of a validation fold as `start`."""
+
+    @abstractmethod
+    def logits(self, inputs: Any, weights: Weights) -> np.ndarray:
+        """Regions × terms."""
+
+    def protein_logits(self, inputs: Any, weights: Weights, offsets: np.ndarray) -> np.ndarray:
+        """Proteins × terms: what validation and calibration look at."""
+        return np.maximum.reduceat(self.logits(inputs, weights), offsets[:-1])
+
+    def parts(self, inputs: Any, weights: Weights, regions: np.ndarray) -> pl.DataFrame:
+        """PARTS: where within these regions one term sits."""
+        return PARTS.to_frame()
+
+    @abstractmethod
+    def contributions(self, inputs: Any, weights: Weights, regions: np.ndarray) -> Contributions:
+        """One term's logits on these regions, taken apart."""
+
+    @abstractmethod
+    def feature_weights(self, weights: Weights) -> tuple[np.ndarray, np.ndarray]:
+        """Readable names, and one term's weight for each."""

@@ -1,0 +1,147 @@
+"""L-BFGS on a block of terms. Each column has its own history, step length and moment to stop.
+
+Columns cannot wait for one another's line searches, so there is none. A trial step that fails is undone,
+but what it showed of the curvature enters the history, and that column's next step is shorter.
+"""
+
+import numpy as np
+from numpy import ndarray
+
+from rsfp_graph.model import lanes
+from rsfp_graph.model.cost import Cost
+from rsfp_graph.model.lanes import kernel, load, spread, store, where_greater
+
+MEMORY = 5
+PATIENCE = 5
+
+
+def minimise(cost: Cost, start: ndarray | None = None, steps: int = 100, tolerance: float = 2e-3) -> ndarray:
+    """Weights × terms. A term stops once PATIENCE steps together lower its cost by less than `tolerance` of it."""
+    weights = cost.block(start)
+    gradient, trial, trial_gradient = lanes.zeros(3, len(weights))
+    history = _History(1 / cost.curvature())
+    running = np.arange(lanes.WIDTH) < cost.terms
+    length, successes = np.ones(lanes.WIDTH), np.zeros(lanes.WIDTH, int)
+    recent = np.full((PATIENCE, lanes.WIDTH), np.inf)
+    value = cost(weights, gradient)
+    for _ in range(steps):
+        history.propose(weights, gradient, length * running, trial)
+        trial_value = cost(trial, trial_gradient)
+        accepted = running & (trial_value < value)
+        slope, curved = history.record(weights, gradient, trial, trial_gradient, accepted)
+
+        with np.errstate(all="ignore"):  # the minimum of the parabola through both values and the slope
+            shrink = np.clip(np.nan_to_num(slope / (2 * (slope + value - trial_value))), 0.1, 0.5)
+        length = np.where(accepted, np.where(curved, np.minimum(3 * length, 1), 3 * length), length * shrink)
+        recent[successes[accepted] % PATIENCE, accepted] = value[accepted]
+        successes += accepted
+        value = np.where(accepted, trial_value, value)
+        running &= (recent.max(axis=0) - value > tolerance * value) & (length > 1e-5)
+        if not running.any():
+            break
+    return weights[:, : cost.terms].copy()
+
+
+class _History:
+    """The last MEMORY moves and changes of gradient, over a diagonal first guess at the inverse Hessian."""
+
+    def __init__(self, diagonal: ndarray) -> None:
+        self.diagonal = lanes.padded(diagonal)
+        self.moves, self.changes = lanes.zeros(2, MEMORY, len(diagonal))
+        self.inverse_curvatures, self.coefficients = lanes.zeros(2, MEMORY)
+        self.scale = lanes.zeros(1) + np.float32(KNOB[0])
+        self.count = 0
+
+    def propose(self, weights: ndarray, gradient: ndarray, length: ndarray, trial: ndarray) -> None:
+        """trial = weights − length × inverse Hessian × gradient, by the two-loop recursion."""
+        newest_first = np.arange(self.count - 1, max(self.count - MEMORY, 0) - 1, -1) % MEMORY
+        _two_loops(
+            newest_first, self.moves, self.changes, self.inverse_curvatures, self.coefficients,
+            self.diagonal, self.scale, np.float32(length)[None], weights, gradient, trial,
+        )  # fmt: skip
+
+    def record(
+        self, weights: ndarray, gradient: ndarray, trial: ndarray, trial_gradient: ndarray, accepted: ndarray
+    ) -> tuple[ndarray, ndarray]:
+        """Remember the trial and move to it where accepted. Returns its slope, and where it curved upwards."""
+        slot, sums = self.count % MEMORY, np.empty((3, lanes.WIDTH), np.float32)
+        _take_step(
+            weights, gradient, trial, trial_gradient, np.float32(accepted)[None],
+            self.diagonal, self.moves[slot], self.changes[slot], sums,
+        )  # fmt: skip
+        slope, curvature, squared_change = sums
+        curved = (curvature > 1e-20) & (curvature > -1e-3 * slope) & (squared_change > 1e-20)
+        self.inverse_curvatures[slot] = np.divide(1, curvature, out=np.zeros_like(slope), where=curved)
+        np.divide(curvature, squared_change, out=self.scale[0], where=curved)
+        self.count += 1
+        return slope, curved
+
+
+KNOB = [0.3]
+
+
+@kernel
+def _two_loops(
+    slots: ndarray,
+    moves: ndarray,
+    changes: ndarray,
+    inverse_curvatures: ndarray,
+    coefficients: ndarray,
+    diagonal: ndarray,
+    scale: ndarray,
+    length: ndarray,
+    weights: ndarray,
+    gradient: ndarray,
+    trial: ndarray,
+) -> None:
+    """Each pass applies the last pass's correction while it takes the next dot product."""
+    size = len(weights)
+    source, pending, factor = gradient, gradient, spread(0)
+    for slot in slots:
+        dot, move = spread(0), moves[slot]
+        for j in range(size):
+            direction = load(source, j) + factor * load(pending, j)
+            store(trial, j, direction)
+            dot += direction * load(move, j)
+        store(coefficients, slot, dot * load(inverse_curvatures, slot))
+        source, pending, factor = trial, changes[slot], 0 - load(coefficients, slot)
+    for j in range(size):
+        store(trial, j, (load(source, j) + factor * load(pending, j)) * load(diagonal, j) * load(scale, 0))
+    factor = spread(0)
+    for slot in slots[::-1]:
+        dot, change = spread(0), changes[slot]
+        for j in range(size):
+            direction = load(trial, j) + factor * load(pending, j)
+            store(trial, j, direction)
+            dot += direction * load(change, j)
+        pending, factor = moves[slot], load(coefficients, slot) - dot * load(inverse_curvatures, slot)
+    for j in range(size):
+        store(trial, j, load(weights, j) - load(length, 0) * (load(trial, j) + factor * load(pending, j)))
+
+
+@kernel
+def _take_step(
+    weights: ndarray,
+    gradient: ndarray,
+    trial: ndarray,
+    trial_gradient: ndarray,
+    accepted: ndarray,
+    diagonal: ndarray,
+    moves: ndarray,
+    changes: ndarray,
+    sums: ndarray,
+) -> None:
+    keep = load(accepted, 0)
+    slope = curvature = squared_change = spread(0)
+    for j in range(len(weights)):
+        move, change = load(trial, j) - load(weights, j), load(trial_gradient, j) - load(gradient, j)
+        store(moves, j, move)
+        store(changes, j, change)
+        slope += move * load(gradient, j)
+        curvature += move * change
+        squared_change += change * change * load(diagonal, j)
+        store(weights, j, where_greater(keep, 0, load(trial, j), load(weights, j)))
+        store(gradient, j, where_greater(keep, 0, load(trial_gradient, j), load(gradient, j)))
+    store(sums, 0, slope)
+    store(sums, 1, curvature)
+    store(sums, 2, squared_change)

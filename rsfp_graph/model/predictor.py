@@ -1,0 +1,194 @@
+"""A trained model that stands alone: it scores and explains any proteome, and is saved as plain arrays."""
+
+import io
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+from zipfile import BadZipFile
+
+import numpy as np
+import polars as pl
+from scipy import sparse, special
+
+from rsfp_graph.errors import InputError
+from rsfp_graph.matrices import owners
+from rsfp_graph.model.base import PARTS, Contributions, Model, Weights
+from rsfp_graph.model.calibration import calibrate
+from rsfp_graph.model.default import DefaultModel
+from rsfp_graph.model.lanes import WIDTH
+from rsfp_graph.model.metrics import Validation
+from rsfp_graph.model.paper import PaperModel, WholeProteinModel
+from rsfp_graph.model.settings import Settings
+from rsfp_graph.proteome import Proteome
+
+MODEL_TYPES: dict[str, type[Model]] = {
+    "default": DefaultModel,
+    "paper": PaperModel,
+    "whole_protein": WholeProteinModel,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class TermFit(Validation):
+    """One term's model. A region is called when its score is at least `threshold`."""
+
+    term: str
+    positives: int
+    """Positive proteins in training, those with a region label included."""
+    whole_protein: bool
+    tuning: dict[str, float]
+    weights: Weights
+    calibration: np.ndarray
+
+    def probabilities(self, logits: np.ndarray) -> np.ndarray:
+        return calibrated(logits, self.calibration)
+
+
+def calibrated(logits: np.ndarray, calibration: np.ndarray) -> np.ndarray:
+    """Scores as they are stored and compared with thresholds: in float32."""
+    return calibrate(logits.astype(np.float64), calibration).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Regions × terms of calibrated probabilities."""
+
+    terms: list[str]
+    regions: np.ndarray
+
+
+class Encoder:
+    """Keeps the inputs of the last proteome, so that block after block of terms can share them."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._last: tuple[Proteome, Any] | None = None
+
+    def __call__(self, proteome: Proteome) -> Any:
+        last = self._last
+        if last is None or last[0] is not proteome:
+            last = self._last = proteome, self.model.encode(proteome)
+        return last[1]
+
+
+class Predictor:
+    """Some terms' fits, with all they need to score proteins. A protein's scores depend on no other protein."""
+
+    def __init__(self, encoder: Encoder, split: pl.DataFrame, fits: Iterable[TermFit]) -> None:
+        self.encoder, self.model, self.settings = encoder, encoder.model, encoder.model.settings
+        self.split = split
+        """accession and fold: the validation fold of each protein, or −1 if it was held out altogether."""
+        self.fits = {fit.term: fit for fit in fits}
+
+    @property
+    def terms(self) -> list[str]:
+        return list(self.fits)
+
+    def score(self, proteome: Proteome, terms: Sequence[str] | None = None) -> Iterator[Scores]:
+        """Every region's scores, a block of terms at a time."""
+        fits = [self._fit(term) for term in (self.terms if terms is None else terms)]
+        for start in range(0, len(fits), WIDTH):
+            block = fits[start : start + WIDTH]
+            weights = {
+                name: np.concatenate([fit.weights[name] for fit in block], axis=-1)
+                for name in block[0].weights
+            }
+            logits = self.model.logits(self.encoder(proteome), weights)
+            scores = np.empty(logits.shape, np.float32, order="F")
+            for column, fit in enumerate(block):
+                own = logits[:, column]
+                scores[:, column] = fit.probabilities(
+                    own[_best_regions(own, proteome)] if fit.whole_protein else own
+                )
+            yield Scores([fit.term for fit in block], scores)
+
+    def parts(self, proteome: Proteome, term: str, regions: np.ndarray) -> pl.DataFrame:
+        """region, start, end, score: where within these regions (rows) the term sits, if the model can tell."""
+        fit = self._fit(term)
+        parts = PARTS.to_frame()
+        if not fit.whole_protein:
+            parts = self.model.parts(self.encoder(proteome), fit.weights, np.asarray(regions, int))
+        return parts.drop("logit").with_columns(score=fit.probabilities(parts["logit"].to_numpy()))
+
+    def contributions(self, proteome: Proteome, term: str, regions: np.ndarray) -> Contributions:
+        """What raised and lowered these regions' scores, on the scale of the calibrated log-odds."""
+        fit, inputs, regions = self._fit(term), self.encoder(proteome), np.asarray(regions, int)
+        if fit.whole_protein:
+            regions = _best_regions(self.model.logits(inputs, fit.weights)[:, 0], proteome)[regions]
+        raw = self.model.contributions(inputs, fit.weights, regions)
+        evidence = raw.values.sum(axis=1, dtype=np.float64)
+        baseline, total = (
+            special.logit(np.clip(calibrate(logits.astype(np.float64), fit.calibration), 1e-15, 1 - 1e-15))
+            for logits in (raw.baseline, raw.baseline + evidence)
+        )
+        # Calibration stretches the way from the baseline to the score, and each feature's share of it alike.
+        stretch = np.divide(total - baseline, evidence, out=np.ones(len(regions)), where=abs(evidence) > 1e-9)
+        return Contributions(raw.names, sparse.csr_array(raw.values * stretch[:, None]), baseline)
+
+    def top_features(self, term: str, count: int = 20) -> pl.DataFrame:
+        """feature and weight, of the features that speak most for the term."""
+        names, weights = self.model.feature_weights(self._fit(term).weights)
+        top = np.argsort(-weights, kind="stable")[:count]
+        top = top[weights[top] > 0]
+        return pl.DataFrame(
+            {"feature": pl.Series(names[top].tolist(), dtype=pl.String), "weight": weights[top]}
+        )
+
+    def shared_bytes(self) -> bytes:
+        """The part that all terms share."""
+        facts = {"settings": self.settings.to_json(), "split": self.split.to_dict(as_series=False)}
+        return _pack(facts, self.model.state)
+
+    def term_bytes(self, term: str) -> bytes:
+        fit = self._fit(term)
+        facts = {field.name: getattr(fit, field.name) for field in fields(fit) if field.name != "weights"}
+        return _pack(facts | {"calibration": fit.calibration.tolist()}, fit.weights)
+
+    @classmethod
+    def from_bytes(cls, shared: bytes, terms: Iterable[bytes] = ()) -> Self:
+        """Read arrays and JSON only, never pickles: a colleague's file cannot run code."""
+        facts, state = _unpack(shared, {"settings", "split"})
+        settings = Settings.from_json(facts["settings"])
+        split = pl.DataFrame(facts["split"], schema={"accession": pl.String, "fold": pl.Int32})
+        return cls(Encoder(MODEL_TYPES[settings.model](settings, state)), split, []).with_terms(terms)
+
+    def with_terms(self, terms: Iterable[bytes]) -> Self:
+        """A predictor of other terms of the same run, which shares this one's encoded proteome."""
+        expected = {field.name for field in fields(TermFit)} - {"weights"}
+        fits = [
+            TermFit(**facts | {"calibration": np.array(facts["calibration"]), "weights": weights})
+            for facts, weights in (_unpack(data, expected) for data in terms)
+        ]
+        return type(self)(self.encoder, self.split, fits)
+
+    def _fit(self, term: str) -> TermFit:
+        if term not in self.fits:
+            raise InputError(f"This run has no model for {term}.")
+        return self.fits[term]
+
+
+def _best_regions(logits: np.ndarray, proteome: Proteome) -> np.ndarray:
+    """For each region, the first best region of its protein."""
+    protein, firsts = owners(proteome.offsets), proteome.offsets[:-1]
+    is_best = logits == np.maximum.reduceat(logits, firsts)[protein]
+    return np.minimum.reduceat(np.where(is_best, np.arange(len(logits)), len(logits)), firsts)[protein]
+
+
+def _pack(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> bytes:
+    buffer = io.BytesIO()
+    text = np.frombuffer(json.dumps(facts).encode(), np.uint8)
+    np.savez_compressed(buffer, allow_pickle=False, _facts=text, **arrays)
+    return buffer.getvalue()
+
+
+def _unpack(data: bytes, expected: set[str]) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    try:
+        arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False))
+        facts = dict(json.loads(arrays.pop("_facts").tobytes()))
+    except (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"The saved model is damaged: {error}") from error
+    if set(facts) != expected:
+        raise InputError("The saved model was not written by this version of rsfp.")
+    return facts, arrays

@@ -1,0 +1,4 @@
+"""The names of the feature spaces, apart from their code so that the command line starts quickly."""
+
+SPACES = ("keywords", "kmers", "interpro", "signatures")
+EMBEDDINGS = "embeddings"  # a space for similarity only
