@@ -1,0 +1,7 @@
+"""The default model."""
+
+from rsfp_graph.model.paper import PaperModel
+
+
+class DefaultModel(PaperModel):
+    """For now, the paper's model."""
