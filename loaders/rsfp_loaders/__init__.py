@@ -14,6 +14,5 @@ def __getattr__(name: str) -> Any:
     # The command line imports this package for its error type alone, and must start without polars.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(
-        import_module("rsfp_loaders.release" if name == "read_release" else "rsfp_loaders.tables"), name
-    )
+    module = "release" if name == "read_release" else "tables"
+    return getattr(import_module(f"rsfp_loaders.{module}"), name)

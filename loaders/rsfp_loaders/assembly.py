@@ -161,6 +161,7 @@ class Assembly:
 
 def _latest(annotations: pl.DataFrame) -> pl.DataFrame:
     """One row an annotation, in a fixed order. Rows that differ only in their date are one annotation."""
-    identity = [name for name in tables.ANNOTATIONS if name != "date"]
-    ordered = annotations.sort(*identity, "date")
-    return ordered.filter(pl.any_horizontal(pl.col(identity).ne_missing(pl.col(identity).shift(-1))))
+    identity = pl.struct(pl.exclude("date")).hash()
+    ordered = annotations.with_columns(identity=identity).sort("protein", "term", "identity", "date")
+    key = pl.col("protein", "term", "identity")
+    return ordered.filter(pl.any_horizontal(key.ne_missing(key.shift(-1)))).drop("identity")

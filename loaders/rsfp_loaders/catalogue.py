@@ -28,10 +28,10 @@ class Catalogue:
     """`proteins` is a PROTEINS table and `aliases` an ALIASES table: the release's, over the graph's."""
 
     def __init__(self, proteins: pl.DataFrame, aliases: pl.DataFrame) -> None:
-        self.proteins = proteins
+        self.proteins = proteins.sort("accession")
         own = proteins.select(key="accession", protein="accession")
         others = aliases.select(key="alias", protein="accession").join(own, on="protein", how="semi")
-        self._keys = pl.concat([own, others.join(own, on="key", how="anti").unique()])
+        self._keys = pl.concat([own, others.join(own, on="key", how="anti").unique()]).sort("key", "protein")
         self._matching: dict[int, Matching] = {}
 
     def look_up(self, rows: pl.DataFrame, *, isoforms: bool = False, loosely: bool = False) -> pl.DataFrame:
@@ -53,7 +53,8 @@ class Catalogue:
         left = rows.select(stated).unique()
         found = []
         for key, keys in tries:
-            tried = left.with_columns(key=key).join(keys, on="key", how="left").drop("key")
+            tried = left.with_columns(key=key)
+            tried = tried.join(_rows_with(keys, "key", tried["key"]), on="key", how="left").drop("key")
             found.append(tried.drop_nulls("protein"))
             left = tried.filter(pl.col("protein").is_null()).drop("protein")
         return rows.join(pl.concat(found), on=stated, how="left", nulls_equal=True, maintain_order="left")
@@ -89,7 +90,7 @@ class Catalogue:
 
     def with_sequences(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The rows with their protein's `sequence` and `protein_length`."""
-        sequences = self.proteins.select(
+        sequences = _rows_with(self.proteins, "accession", rows["protein"]).select(
             "sequence", protein="accession", protein_length=pl.col("sequence").str.len_bytes().cast(pl.Int32)
         )
         return rows.join(sequences, on="protein", maintain_order="left")
@@ -128,7 +129,14 @@ class Catalogue:
         ranked = pl.concat(keys.with_columns(rank=rank) for rank, keys in enumerate([ids, *names]))
         keys = ranked.drop_nulls().with_columns(pl.col("key").str.to_uppercase()).unique()
         best = keys.filter(pl.col("rank") == pl.col("rank").min().over("key"))
-        return best.filter(pl.col("key").is_unique()).drop("rank")
+        return best.filter(pl.col("key").is_unique()).drop("rank").sort("key")
+
+
+def _rows_with(table: pl.DataFrame, column: str, values: pl.Series) -> pl.DataFrame:
+    """From a table sorted by `column`. A join would go over the whole table again for each batch of a file."""
+    wanted = values.drop_nulls().unique()
+    first, last = (table[column].search_sorted(wanted, side) for side in ("left", "right"))
+    return table[pl.int_ranges(first, last, eager=True).explode().drop_nulls()]
 
 
 def md5(sequence: str) -> str:

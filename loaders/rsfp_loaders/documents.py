@@ -1,7 +1,8 @@
 """XML and JSON files, streamed record by record."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
 from xml.etree import ElementTree
 
 import ijson
@@ -10,6 +11,7 @@ from rsfp_loaders.reading import Reading
 from rsfp_loaders.text import Stream, open_text
 
 RECORDS_PER_BATCH = 2000
+T = TypeVar("T")
 
 
 def xml_records(file: Reading, tag: str) -> Iterator[ElementTree.Element]:
@@ -55,6 +57,13 @@ class _Utf8:
 
     def read(self, size: int) -> bytes:
         return self._stream.read(size).encode()
+
+
+def batched(records: Iterable[T]) -> Iterator[list[T]]:
+    """Lists of records, each small enough to hold and large enough to make a table of."""
+    remaining = iter(records)
+    while group := list(islice(remaining, RECORDS_PER_BATCH)):
+        yield group
 
 
 def whole_number(value: object) -> int | None:

@@ -34,7 +34,7 @@ _ECO_NUMBERS = {
     "NAS": [303],
     "IC": [305],
     "ND": [307],
-    "IEA": [501, 203, 249, 256, 259, 265, 322, 323, 363, 366, 7322, 7669, 7826],
+    "IEA": [501, 249, 256, 259, 265, 322, 323, 363, 366, 7322, 7669, 7826],
 }
 CODES = list(_ECO_NUMBERS)
 COMMON_ECO_IDS = {f"ECO:{number:07}": code for code, numbers in _ECO_NUMBERS.items() for number in numbers}

@@ -1,7 +1,6 @@
 """What UniProt's and InterProScan's GFF3 have in common."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 from urllib.parse import unquote
 
 import polars as pl
@@ -13,31 +12,21 @@ from rsfp_loaders.text import Block
 _COLUMNS = ["id", "source", "type", "start", "end", None, None, None, "attributes"]
 
 
-class GffBlock(NamedTuple):
-    """Feature rows, and the `id` and `length` of each `##sequence-region`."""
-
-    rows: pl.DataFrame
-    lengths: pl.DataFrame
-
-
-def gff_rows(file: Reading, tail: list[str] | None = None) -> Iterator[GffBlock]:
-    """The rows above `##FASTA`. The text below it is added to `tail`."""
-    in_tail = False
+def gff_rows(file: Reading) -> Iterator[pl.DataFrame]:
+    """The feature rows, each with the `length` that a `##sequence-region` line gives its sequence."""
+    lengths = pl.DataFrame(schema={"id": pl.String, "length": pl.Int32})
     for block in file.blocks():
-        text = block.text
-        if not in_tail:
-            above, marker, text = ("\n" + text).partition("\n##FASTA")
-            in_tail = bool(marker)
-            above = above[1:] + "\n" * in_tail
-            rows = block_rows(file, Block(above, block.first_line), _COLUMNS, width=9, comments=["#"])
-            regions = pl.Series([above]).str.extract_all(r"##sequence-region[^\n]*").explode()
-            lengths = regions.str.extract_groups(r"\s(?<id>\S+)\s+1\s+(?<length>[0-9]+)").struct.unnest()
-            yield GffBlock(
-                rows.with_columns(position("start"), position("end"), _decoded(pl.col("id"))),
-                lengths.with_columns(position("length"), _decoded(pl.col("id"))).drop_nulls(),
-            )
-        if in_tail and tail is not None:
-            tail.append(text)
+        above, fasta, _ = ("\n" + block.text).partition("\n##FASTA")
+        above = above[1:] + "\n" * bool(fasta)
+        rows = block_rows(file, Block(above, block.first_line), _COLUMNS, width=9, comments=["#"])
+        regions = pl.Series([above]).str.extract_all(r"##sequence-region[^\n]*").explode()
+        stated = regions.str.extract_groups(r"\s(?<id>\S+)\s+1\s+(?<length>[0-9]+)").struct.unnest()
+        stated = stated.with_columns(position("length"), _decoded(pl.col("id"))).drop_nulls()
+        lengths = pl.concat([lengths.tail(1), stated]).unique("id", keep="last", maintain_order=True)
+        rows = rows.with_columns(position("start"), position("end"), _decoded(pl.col("id")))
+        yield rows.join(lengths, on="id", how="left", maintain_order="left")
+        if fasta:
+            return
 
 
 def attribute(key: str) -> pl.Expr:

@@ -1,6 +1,7 @@
 """InterProScan's row formats, TSV and GFF3. Both give a discontinuous domain as its outer span."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 import polars as pl
 
@@ -58,51 +59,51 @@ def read_tsv(file: Reading) -> Iterator[Batch]:
 
 def read_gff3(file: Reading) -> Iterator[Batch]:
     file.version = header_value(file, r"##interproscan-version\s+(\S+)")
-    tail: list[str] = []
-    batches = list(gff_rows(file, tail))
-    rows = pl.concat(batch.rows for batch in batches)
-    file.counts["feature_rows"] = rows.height
-    version_5 = rows["type"].is_in(["polypeptide", "protein_match"]).any()
-    if not version_5 and rows["type"].is_in(["CDS", "ORF"]).any():
-        raise file.error(
-            "InterProScan 6 writes nucleotide coordinates in the GFF3 of a nucleotide run; "
-            "give that run's JSON or XML instead"
+    # The sequences come last in the file, but are needed first.
+    yield Batch("proteins", _searched_proteins(file))
+    owner = None
+    for rows in gff_rows(file):
+        file.counts["feature_rows"] += rows.height
+        is_protein = pl.col("type") == "polypeptide"
+        rows = rows if owner is None else pl.concat([owner, rows])
+        owner = rows.filter(is_protein).tail(1)
+        if rows["type"].is_in(["CDS", "ORF"]).any() and owner.is_empty():
+            raise file.error(
+                "InterProScan 6 writes nucleotide coordinates in the GFF3 of a nucleotide run; "
+                "give that run's JSON or XML instead"
+            )
+        # A version 5 match belongs to the polypeptide row above it, which in a nucleotide run is an ORF's.
+        facts = {"id": attribute("ID"), "md5": attribute("md5"), "length": pl.col("end")}
+        matches = rows.with_columns(
+            pl.when(is_protein).then(fact).forward_fill().over("id").alias(f"owner_{name}")
+            for name, fact in facts.items()
+        ).filter(~pl.col("type").is_in(_NOT_MATCHES).fill_null(False))
+        file.records += matches.height
+        short_name = pl.when(attribute("Alias").is_not_null()).then(attribute("Name"))
+        locations = matches.select(
+            *["line", "start", "end"],
+            id=pl.coalesce("owner_id", "id"),
+            md5="owner_md5",
+            length=pl.coalesce("owner_length", "length"),
+            analysis="source",
+            signature=pl.coalesce(attribute("Alias"), attribute("Name")),
+            name=pl.coalesce(attribute("signature_desc"), short_name),
+            entry=attribute("Dbxref").str.extract(r"InterPro:(IPR[0-9]+)"),
         )
-
-    # A version 5 match belongs to the polypeptide row above it, which in a nucleotide run is an ORF's.
-    is_protein = pl.col("type") == "polypeptide"
-    owner = {"id": attribute("ID"), "md5": attribute("md5"), "length": pl.col("end")}
-    rows = rows.with_columns(
-        pl.when(is_protein).then(value).forward_fill().over("id").alias(f"owner_{name}")
-        for name, value in owner.items()
-    ).join(
-        pl.concat(batch.lengths for batch in batches).unique("id"), on="id", how="left", maintain_order="left"
-    )
-    matches = rows.filter(~pl.col("type").is_in(_NOT_MATCHES).fill_null(False))
-    file.records = matches.height
-    locations = matches.select(
-        "line",
-        "start",
-        "end",
-        id=pl.coalesce("owner_id", "id"),
-        md5="owner_md5",
-        length=pl.coalesce("owner_length", "length"),
-        analysis="source",
-        signature=pl.coalesce(attribute("Alias"), attribute("Name")),
-        name=pl.coalesce(
-            attribute("signature_desc"), pl.when(attribute("Alias").is_not_null()).then(attribute("Name"))
-        ),
-        entry=attribute("Dbxref").str.extract(r"InterPro:(IPR[0-9]+)"),
-    )
-    if tail:
-        yield Batch("proteins", _tail_proteins(file, "".join(tail)))
-    yield Batch("locations", valid_locations(file, locations))
+        yield Batch("locations", valid_locations(file, locations))
 
 
-def _tail_proteins(file: Reading, fasta: str) -> pl.DataFrame:
-    """The searched sequences. The `match$…` records after them are pieces of those."""
-    records = [record.partition("\n")[::2] for record in f"\n{fasta}".split("\n>")[1:]]
-    proteins = [(header, sequence, None) for header, sequence in records if not header.startswith("match$")]
+def _searched_proteins(file: Reading) -> pl.DataFrame:
+    """The `##FASTA` tail, less its `match$…` records, which are pieces of the others."""
+    lines = (line for block in file.blocks() for line in block.text.splitlines())
+    records: list[list[str]] = []
+    keep = False
+    for line in dropwhile(lambda line: not line.startswith("##FASTA"), lines):
+        if line.startswith(">") and (keep := not line.startswith(">match$")):
+            records.append([])
+        if keep:
+            records[-1].append(line)
+    file.counts["sequences"] += len(records)
+    proteins = [(header[1:], "".join(sequence), None) for header, *sequence in records]
     schema = {"header": pl.String, "sequence": pl.String, "line": pl.UInt32}
-    file.counts["sequences"] += len(proteins)
     return proteins_from_headers(file, pl.DataFrame(proteins, schema=schema, orient="row"))

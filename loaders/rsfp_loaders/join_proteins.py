@@ -25,6 +25,7 @@ class ProteinJoin:
         self._taxa = [empty(pl.Schema({"accession": pl.String(), "stated_taxon": pl.Int64()}))]
         self._merged: pl.DataFrame | None = None
         self._catalogue: Catalogue | None = None
+        self._own_ids: Catalogue | None = None
         self._latest: Catalogue | None = None
 
     def add(self, file: Reading, rows: pl.DataFrame) -> None:
@@ -40,10 +41,9 @@ class ProteinJoin:
     def add_aliases(self, file: Reading, rows: pl.DataFrame) -> None:
         if FORMATS[file.format].stage is Stage.ALIASES:
             self._require_proteins(file)
-            rows = rows.join(
-                self._all().select(id="accession", found=True), on="id", how="left", maintain_order="left"
-            )
-            rows = file.without(rows, pl.col("found").is_null(), UNMATCHED) if self._all().height else rows
+            self._own_ids = self._own_ids or Catalogue(self._all(), empty(ALIASES))
+            rows = file.without(self._own_ids.look_up(rows), pl.col("protein").is_null(), UNMATCHED)
+            rows = rows.with_columns(id="protein")
         self._aliases.append(rows.select("alias", accession="id"))
         self._catalogue = None
 

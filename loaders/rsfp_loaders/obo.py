@@ -134,9 +134,8 @@ def _edges(file: Reading, links: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFr
         links.filter(pl.col("child") != pl.col("parent"))
         .join(terms.select(child="id", child_aspect="aspect"), on="child")
         .join(terms.select(parent="id", parent_aspect="aspect"), on="parent", how="left")
-        .with_columns(id=pl.format("{} {} {}", "child", "relation", "parent"))
         .sort("child", "parent", "relation")
     )
-    links = file.without(links, pl.col("parent_aspect").is_null(), "a link to a term outside the file's GO")
-    links = file.without(links, pl.col("parent_aspect") != pl.col("child_aspect"), "a link across aspects")
-    return conform(links, TERM_EDGES).unique(maintain_order=True)
+    outside, across = links["parent_aspect"].is_null(), links["parent_aspect"] != links["child_aspect"]
+    file.counts.update(links_to_absent_terms=int(outside.sum()), links_across_aspects=int(across.sum()))
+    return conform(links.filter(~across), TERM_EDGES).unique(maintain_order=True)

@@ -32,13 +32,43 @@ _WELL_KNOWN = {
 _KIND_OF = {name: kind for kind, names in _WELL_KNOWN.items() for name in names.split()}
 
 # Pfam families that are common in one kind of organism and rare or absent in the others.
-_EUKARYOTIC = (
-    ["PF00022", "PF00071", "PF00076", "PF00096", "PF00125", "PF00153", "PF00169", "PF00179", "PF00225", "PF00240", "PF00443"]
-)
-_PROKARYOTIC = (
-    ["PF00126", "PF00196", "PF00308", "PF00392", "PF00440", "PF00486", "PF00528", "PF01047", "PF03466", "PF04542", "PF12833"]
-)
-_OUTER_MEMBRANE = ["PF00593", "PF00691", "PF02321", "PF02472", "PF03331", "PF03739", "PF04413", "PF04453", "PF07715"]
+_EUKARYOTIC = [
+    "PF00022",
+    "PF00071",
+    "PF00076",
+    "PF00096",
+    "PF00125",
+    "PF00153",
+    "PF00169",
+    "PF00179",
+    "PF00225",
+    "PF00240",
+    "PF00443",
+]
+_PROKARYOTIC = [
+    "PF00126",
+    "PF00196",
+    "PF00308",
+    "PF00392",
+    "PF00440",
+    "PF00486",
+    "PF00528",
+    "PF01047",
+    "PF03466",
+    "PF04542",
+    "PF12833",
+]
+_OUTER_MEMBRANE = [
+    "PF00593",
+    "PF00691",
+    "PF02321",
+    "PF02472",
+    "PF03331",
+    "PF03739",
+    "PF04413",
+    "PF04453",
+    "PF07715",
+]
 _THICK_WALL = ["PF00746", "PF02467", "PF02650", "PF03816", "PF04203", "PF04472", "PF05103"]
 MARKERS = _EUKARYOTIC + _PROKARYOTIC + _OUTER_MEMBRANE + _THICK_WALL
 _FEWEST_MARKERS_OF_A_PROTEOME = 30

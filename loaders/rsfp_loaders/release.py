@@ -49,6 +49,6 @@ def _read_entries(file: Reading, assembly: Assembly) -> Reading:
     """Beside a FASTA file that shares proteins with them, UniProtKB entries describe only its proteins."""
     if listed := assembly.listed_in_fasta():
         narrowed = _read(Reading(file.path, file.format, file.head, wanted=listed), assembly)
-        if narrowed.counts["kept"]:
+        if narrowed.counts["entries_kept"]:
             return narrowed
     return _read(file, assembly)

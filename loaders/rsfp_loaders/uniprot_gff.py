@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator
 
-import polars as pl
-
 from rsfp_loaders.gff import attribute, gff_rows
 from rsfp_loaders.reading import Batch, Reading
 from rsfp_loaders.uniprot_features import curated_features
 
 
 def read_gff(file: Reading) -> Iterator[Batch]:
-    for rows, lengths in gff_rows(file):
+    for rows in gff_rows(file):
         file.records += rows.height
         rows = rows.with_columns(
             note=attribute("Note"), ligand=attribute("ligand"), ligand_note=attribute("ligand_note")
-        ).join(lengths.unique("id"), on="id", how="left", maintain_order="left")
-        yield Batch("named", lengths.select("id", origin=pl.lit("uniprot")))
+        )
         yield Batch("curated", curated_features(file, rows))

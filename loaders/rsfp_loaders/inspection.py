@@ -1,0 +1,23 @@
+"""What a file holds and what is wrong with it, judged on its own."""
+
+import polars as pl
+
+from rsfp_loaders.fasta import accession
+from rsfp_loaders.formats import FORMATS
+from rsfp_loaders.reading import Reading
+from rsfp_loaders.tables import Source
+
+MAX_COUNTED_IDS = 1_000_000  # beyond this, counting distinct ids would make memory grow with the file
+_ABOUT_PROTEINS = ("proteins", "aliases", "locations", "curated", "named", "annotations", "sites", "chains")
+
+
+def inspect_file(file: Reading) -> Source:
+    """Read the file through, keeping nothing but its report."""
+    ids = pl.Series("id", dtype=pl.String)
+    for kind, rows in FORMATS[file.format].read(file):
+        if kind in _ABOUT_PROTEINS and ids.len() <= MAX_COUNTED_IDS:
+            ids = pl.concat([ids, rows.select(accession(pl.col("id").unique())).to_series()]).unique()
+    if 0 < ids.len() <= MAX_COUNTED_IDS:
+        file.counts["proteins"] = ids.len()
+    del file.counts["entries_kept"]
+    return file.report()
