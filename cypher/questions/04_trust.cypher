@@ -1,0 +1,20 @@
+// Can I trust this term on this region?
+//
+// A term is called when its own model, or the model of a more specific term, passes its
+// threshold. `model_term` says which; the threshold and the held-out figures are that model's.
+//
+// For: biologists
+// $region (region): The region.
+// $term (term): The function.
+// :param {region: "P04386:1-50", term: "GO:0003677"}
+MATCH (region:Region {id: $region}), (term:GOTerm {id: $term})
+OPTIONAL MATCH (region)-[call:PREDICTED]->(term)
+OPTIONAL MATCH (region)-[uncalled:SCORED]->(term)
+OPTIONAL MATCH (region)-[review:REVIEWED]->(term)
+OPTIONAL MATCH (judged:GOTerm {id: coalesce(call.via, term.id)})<-[:FOR_TERM]-(model:Model {current: true})
+OPTIONAL MATCH (region)-[own:PREDICTED]->(judged)
+RETURN call IS NOT NULL AS called, coalesce(call.score, uncalled.score) AS score,
+       judged.id AS model_term, coalesce(own.raw_score, uncalled.score) AS model_score,
+       model.threshold AS threshold, model.precision AS precision, model.recall AS recall,
+       model.frequency AS frequency, model.test_positives AS test_positives,
+       model.published AS published, call.novel AS novel, review.verdict AS verdict

@@ -1,0 +1,17 @@
+// Which regions are predicted to have a function, best first?
+//
+// For: biologists
+// $term (term): The function.
+// $taxon (taxon, optional): Only this organism.
+// :param {term: "GO:0003677", taxon: 559292}
+MATCH (asked:GOTerm {id: $term})
+// Calls are written out for their ancestors, so only the broadest terms need a walk down.
+OPTIONAL MATCH (broad:GOTerm {id: $term}) WHERE NOT EXISTS { (broad)<-[:PREDICTED]-() }
+OPTIONAL MATCH (broad)<-[:IS_A|PART_OF*]-(below:GOTerm)
+WITH DISTINCT coalesce(below, asked) AS term
+MATCH (term)<-[call:PREDICTED]-(region)
+WITH region, max(call.score) AS score, min(call.novel) AS novel
+MATCH (region)<-[:HAS_REGION]-(protein) WHERE $taxon IS NULL OR protein.taxon = $taxon
+RETURN region.id AS region, protein.accession AS protein, protein.gene AS gene,
+       region.kind AS kind, region.name AS name, score, novel
+ORDER BY score DESC, region

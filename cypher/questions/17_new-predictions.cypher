@@ -1,0 +1,30 @@
+// Which predictions are new to their protein, or more specific than its annotations?
+//
+// These are worth a literature check. `refines` lists the protein's broader annotations; it is
+// empty where the function is wholly new. Regions keep their most specific terms that reach the score.
+//
+// For: curators
+// $min_score (fraction, default 0.5): The lowest score to list.
+// :param {min_score: 0.5}
+MATCH (region)-[call:PREDICTED {novel: true}]->(term)
+WHERE call.score >= $min_score
+WITH region, call, term
+WHERE call.most_specific OR NOT EXISTS {
+  (region)-[finer:PREDICTED]->()-[:IS_A|PART_OF]->(term) WHERE finer.score >= $min_score
+}
+WITH term, collect(call) AS calls
+WITH term, calls, COLLECT {
+  MATCH (term)-[:IS_A|PART_OF*]->(above)
+  WHERE NOT above.id IN ['GO:0003674', 'GO:0008150', 'GO:0005575', 'GO:0005488', 'GO:0005515']
+  RETURN DISTINCT above
+} AS broader
+UNWIND calls AS call
+WITH term, broader, call, startNode(call) AS region
+MATCH (region)<-[:HAS_REGION]-(protein)
+RETURN region.id AS region, protein.gene AS gene, term.id AS term, term.name AS term_name,
+       call.score AS score, call.scope AS scope,
+       COLLECT {
+         MATCH (protein)-[:HAS_REGION*0..1]->()-[:ANNOTATED_WITH]->(known) WHERE known IN broader
+         RETURN DISTINCT known.name AS name ORDER BY name
+       } AS refines
+ORDER BY score DESC, region, term

@@ -1,0 +1,21 @@
+// For which terms does a run beat a baseline run, and for which does it lose?
+//
+// Covers the terms that both have a model for. Each run is scored on its own held-out proteins.
+//
+// For: developers
+// $baseline_run (run): The run to compare with.
+// $run (run, optional): The run; the current one if empty.
+// $metric (metric, default "aupr"): aupr, f1, precision or recall.
+// :param {baseline_run: "run-1", run: null, metric: "aupr"}
+WITH coalesce($run, head(COLLECT {
+  MATCH (run:Run)-[:FITTED]->(:Model {current: true}) RETURN run.name ORDER BY run.order DESC
+})) AS run_name
+MATCH (run:Run {name: run_name})
+MATCH (baseline_run:Run {name: $baseline_run})
+MATCH (model:Model) WHERE model.id IN run.models
+MATCH (model)-[:FOR_TERM]->(term:GOTerm)<-[:FOR_TERM]-(other:Model) WHERE other.id IN baseline_run.models
+WITH term, model, model[$metric] AS value, other[$metric] AS baseline
+RETURN term.id AS term, term.name AS term_name,
+       CASE WHEN value > baseline THEN 'wins' WHEN value < baseline THEN 'loses' ELSE 'ties' END AS outcome,
+       value, baseline, round(value - baseline, 4) AS gain, model.test_positives AS test_positives
+ORDER BY gain DESC, term

@@ -1,0 +1,24 @@
+// Which predictions appeared, vanished or moved between two runs?
+//
+// Compares the calls that each term's own model made, without the ancestors that they imply.
+//
+// For: developers
+// $run_a (run): The earlier run.
+// $run_b (run, optional): The later run; the current one if empty.
+// $delta (fraction, default 0.1): A score has moved when it changed by more than this.
+// :param {run_a: "run-1", run_b: null, delta: 0.1}
+WITH coalesce($run_b, head(COLLECT {
+  MATCH (run:Run)-[:FITTED]->(:Model {current: true}) RETURN run.name ORDER BY run.order DESC
+})) AS run_name
+MATCH (a:Run {name: $run_a}), (b:Run {name: run_name})
+MATCH (model:Model) WHERE model.id IN [id IN a.models + b.models WHERE (id IN a.models) <> (id IN b.models)]
+MATCH (model)-[:FOR_TERM]->(term:GOTerm)
+WITH term, model.id IN a.models AS in_a, model.call_regions AS regions, model.call_scores AS scores
+UNWIND range(0, size(regions) - 1) AS i
+WITH term, regions[i] AS region,
+     max(CASE WHEN in_a THEN scores[i] END) AS score_a, max(CASE WHEN NOT in_a THEN scores[i] END) AS score_b
+WHERE score_a IS NULL OR score_b IS NULL OR abs(score_b - score_a) > $delta
+RETURN region, term.id AS term, term.name AS term_name,
+       CASE WHEN score_a IS NULL THEN 'appeared' WHEN score_b IS NULL THEN 'vanished' ELSE 'moved' END AS change,
+       score_a, score_b
+ORDER BY abs(coalesce(score_b, 0) - coalesce(score_a, 0)) DESC, region, term

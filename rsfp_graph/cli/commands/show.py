@@ -1,0 +1,37 @@
+"""`rsfp show`: a protein drawn in the terminal."""
+
+import json
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from rsfp_graph.cli.output import Format, FormatOption, print_rows
+
+app = typer.Typer()
+
+
+@app.command()
+def show(
+    protein: Annotated[str, typer.Argument(help="An accession or a gene name.", show_default=False)],
+    every_term: Annotated[
+        bool, typer.Option("--all", help="Also list the broader terms that the predictions imply.")
+    ] = False,
+    format: FormatOption = Format.table,
+) -> None:
+    """Draw a protein's regions, with what each is predicted to do."""
+    from rsfp_graph.cli.protein_drawing import print_protein
+    from rsfp_graph.graph.store import connect
+    from rsfp_graph.workflows.show import describe_protein
+
+    with connect() as graph:
+        view = describe_protein(graph, protein)
+    if format == Format.json:
+        typer.echo(json.dumps(asdict(view), indent=2))
+    elif format == Format.tsv:
+        columns = ["region", "start", "end", "term", "term_name", "score", "novel", "scope", "verdict"]
+        print_rows(
+            [call for call in view.predictions if every_term or call["most_specific"]], format, columns
+        )
+    else:
+        print_protein(view, every_term)

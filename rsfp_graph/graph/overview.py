@@ -1,0 +1,67 @@
+"""The graph at a glance, and real examples from it to start with."""
+
+from typing import Any
+
+from rsfp_graph.graph.store import Queries
+
+_SUMMARY = """RETURN COUNT { (:Protein) } AS proteins, COUNT { (:Region) } AS regions,
+  COUNT { ()-[:PREDICTED]->() } AS predictions,
+  COLLECT {
+    MATCH (model:Model {current: true, published: true})-[:FOR_TERM]->(term)
+    RETURN term {
+      .id, .name, aupr: model.aupr, frequency: model.frequency, precision: model.precision,
+      regions: COUNT { (term)<-[:PREDICTED]-() }
+    } AS row ORDER BY row.regions DESC, row.id
+  } AS terms"""
+
+# Confident calls on proteins with a few regions, each for another term.
+_SHOWCASE = """MATCH (model:Model {current: true, published: true, scope: 'region'})-[:FOR_TERM]->(term)
+WITH model, term ORDER BY model.positives * model.aupr DESC, term.id LIMIT 30
+CALL (model, term) {
+  UNWIND model.call_regions[..200] AS id
+  MATCH (protein)-[:HAS_REGION]->(region:Region {id: id})-[call:PREDICTED]->(term)
+  WHERE call.most_specific AND 3 <= COUNT { (protein)-[:HAS_REGION]->() } <= 7
+    AND region.length < protein.length / 2
+  RETURN protein, region, call LIMIT 1
+}
+WITH protein,
+     head(collect({region: region.id, term: term.id, term_name: term.name, score: call.score})) AS call
+LIMIT $limit
+RETURN protein {.accession, .gene, .description, .length} AS protein, call,
+  COLLECT {
+    MATCH (protein)-[:HAS_REGION]->(region) RETURN region {.id, .start, .end, .kind} ORDER BY region.start
+  } AS regions"""
+
+_EXAMPLES = """MATCH (model:Model {current: true, published: true})-[:FOR_TERM]->(term)
+WITH model, term ORDER BY model.positives DESC, term.id LIMIT 20
+UNWIND model.call_regions[..20] AS id
+MATCH (protein)-[:HAS_REGION]->(region:Region {id: id})-[:PREDICTED]->(term)
+WITH model, term, protein, region,
+     head([(region)-[:HAS_FEATURE]->(entry {source: 'InterPro'}) | entry.id]) AS entry,
+     COUNT { (protein)-[:HAS_REGION]->() } > 1 AS has_parts
+ORDER BY entry IS NULL, has_parts DESC, model.positives DESC, region.id LIMIT 1
+RETURN protein.accession AS protein, protein.taxon AS taxon, region.id AS region,
+  (region.start + region.end) / 2 AS position, entry, term.id AS term, term.id AS term_a,
+  coalesce(head(COLLECT {
+    MATCH (region)<-[:HAS_REGION]-()-[:HAS_REGION]->()-[:PREDICTED]->(other) WHERE other <> term
+    RETURN other.id ORDER BY other.id
+  }), term.id) AS term_b,
+  COLLECT { UNWIND model.call_regions[..8] AS id RETURN DISTINCT split(id, ':')[0] } AS proteins,
+  head(COLLECT { MATCH (run:Run) RETURN run.name ORDER BY run.order }) AS first_run,
+  head(COLLECT { MATCH (release:Release) RETURN release.name ORDER BY release.order }) AS old_release"""
+
+
+def read_summary(graph: Queries) -> dict[str, Any]:
+    """Counts, and the terms that have a published model."""
+    return graph.rows(_SUMMARY)[0]
+
+
+def read_showcase(graph: Queries, limit: int = 6) -> list[dict[str, Any]]:
+    return graph.rows(_SHOWCASE, limit=limit)
+
+
+def example_values(graph: Queries) -> dict[str, Any]:
+    """Values from this graph for the library's parameters, by name. Empty while nothing is predicted."""
+    for row in graph.rows(_EXAMPLES):
+        return {**row, "run_a": row["first_run"], "baseline_run": row["first_run"]}
+    return {}

@@ -1,0 +1,106 @@
+"""Checks the values given for a question, and turns names into the graph's keys."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from rsfp_graph.errors import InputError
+from rsfp_graph.graph import names
+from rsfp_graph.graph.library import Parameter, Question
+from rsfp_graph.graph.store import Graph
+from rsfp_graph.graph.suggestions import unknown
+
+METRICS = ("aupr", "f1", "precision", "recall")
+_LARGEST_COUNT = 10**9
+# A comma before a lone digit is part of a gene's name, as in ARG5,6.
+_BETWEEN_PROTEINS = re.compile(r"""(?:[\s;\[\]"']|,(?!\d(?!\w)))+""")
+
+
+def check_names(question: Question, given: Mapping[str, Any]) -> None:
+    """Refuse a parameter that the question does not take, or one that is missing. Needs no database."""
+    accepted = [parameter.name for parameter in question.parameters]
+    for name in given:
+        if name not in accepted:
+            raise unknown(
+                f"parameter of {question.name}", name, accepted, f"It takes: {', '.join(accepted) or 'none'}."
+            )
+    for parameter in question.parameters:
+        if parameter.required and _is_blank(given.get(parameter.name)):
+            raise InputError(
+                f"The question {question.name} needs the parameter {parameter.name}: {parameter.description}"
+            )
+
+
+def resolve(graph: Graph, question: Question, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A value for every parameter of the question, as its Cypher expects it."""
+    check_names(question, given)
+    values = {
+        parameter.name: _resolve(graph, parameter, given.get(parameter.name))
+        for parameter in question.parameters
+    }
+    if "position" in values:
+        [protein] = graph.rows("MATCH (p:Protein {accession: $protein}) RETURN p.length AS length", **values)
+        if values["position"] > protein["length"]:
+            raise InputError(
+                f"Position {values['position']} is past the end of {values['protein']}, "
+                f"which has {protein['length']} residues."
+            )
+    return values
+
+
+def _resolve(graph: Graph, parameter: Parameter, value: Any) -> Any:
+    if _is_blank(value):
+        return names.find_run(graph) if parameter.kind == "run" else parameter.default
+    if parameter.kind == "proteins":
+        texts = _BETWEEN_PROTEINS.split(value) if isinstance(value, str) else _as_texts(value)
+        if not any(texts):
+            raise InputError(f"{parameter.name} names no protein.")
+        return names.find_proteins(graph, [text for text in texts if text])
+    if parameter.kind in _FINDERS:
+        return _FINDERS[parameter.kind](graph, str(value))
+    read, expected = _READERS[parameter.kind]
+    try:
+        return read(str(value).strip())
+    except ValueError:
+        raise InputError(f"{parameter.name} must be {expected}, not {str(value)[:80]!r}.") from None
+
+
+def _as_texts(value: Any) -> list[str]:
+    return [str(item) for item in value] if isinstance(value, Iterable) else [str(value)]
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _fraction(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise ValueError(text)
+    return float(text)
+
+
+def _count(text: str) -> int:
+    if not 1 <= int(text) <= _LARGEST_COUNT:
+        raise ValueError(text)
+    return int(text)
+
+
+def _metric(text: str) -> str:
+    return METRICS[METRICS.index(text.lower())]
+
+
+_FINDERS: dict[str, Callable[[Graph, str], Any]] = {
+    "protein": names.find_protein,
+    "region": names.find_region,
+    "term": names.find_term,
+    "feature": names.find_feature,
+    "taxon": names.find_taxon,
+    "run": names.find_run,
+    "release": names.find_release,
+}
+_READERS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "fraction": (_fraction, "a number from 0 to 1"),
+    "count": (_count, f"a whole number from 1 to {_LARGEST_COUNT:,}"),
+    "position": (_count, "a residue's number, counted from 1"),
+    "metric": (_metric, f"one of {', '.join(METRICS)}"),
+}

@@ -1,0 +1,13 @@
+"""One protein at a glance."""
+
+from rsfp_graph.graph.names import find_protein
+from rsfp_graph.graph.protein_view import ProteinView, read_protein
+from rsfp_graph.graph.store import Graph
+
+__all__ = ["ProteinView", "describe_protein"]
+
+
+def describe_protein(graph: Graph, protein: str) -> ProteinView:
+    """The regions, matches, sites, annotations, predictions and reviews of a protein, named in any way."""
+    graph.require_ready()
+    return read_protein(graph, find_protein(graph, protein))

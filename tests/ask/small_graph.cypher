@@ -1,0 +1,120 @@
+// An invented graph, small enough to work out every answer by hand: two releases and two runs.
+CREATE
+  (:Release {name: 'r1', order: 1, state: 'ready', loaded_at: '2020-01-01T00:00:00', files: ['a.fasta', 'a.gaf'],
+             formats: ['fasta', 'gaf'], versions: ['', '2017'], checksums: ['aa', 'bb']}),
+  (:Release {name: 'r2', order: 2, state: 'ready', loaded_at: '2021-01-01T00:00:00', files: ['b.gaf'],
+             formats: ['gaf'], versions: ['2026'], checksums: ['cc']}),
+
+  (root:GOTerm {id: 'GO:0003674', name: 'molecular_function'}),
+  (binding:GOTerm {id: 'GO:0005488', name: 'binding'})-[:IS_A]->(root),
+  (nucleic:GOTerm {id: 'GO:0003676', name: 'nucleic acid binding'})-[:IS_A]->(binding),
+  (dna:GOTerm {id: 'GO:0003677', name: 'DNA binding', alt_ids: ['GO:0043566']})-[:IS_A]->(nucleic),
+  (specific:GOTerm {id: 'GO:0043565', name: 'sequence-specific DNA binding'})-[:IS_A]->(dna),
+  (rna:GOTerm {id: 'GO:0003723', name: 'RNA binding'})-[:IS_A]->(nucleic),
+  (catalytic:GOTerm {id: 'GO:0003824', name: 'catalytic activity', scope: 'protein', scope_gain: -0.1,
+                     scope_low: -0.2, scope_high: -0.05})-[:IS_A]->(root),
+  (kinase:GOTerm {id: 'GO:0016301', name: 'kinase activity', scope: 'region', scope_gain: 0.1,
+                  scope_low: 0.05, scope_high: 0.2})-[:IS_A]->(catalytic),
+  (gone:GOTerm {id: 'GO:0000005', name: 'obsolete chaperone activity', obsolete: true})
+    -[:WAS_IS_A {until: 'r2'}]->(root),
+  (component:GOTerm {id: 'GO:0005575', name: 'cellular_component', aspect: 'cellular_component'}),
+  (nucleus:GOTerm {id: 'GO:0005634', name: 'nucleus', aspect: 'cellular_component'})-[:IS_A]->(component),
+
+  (finger:Feature {id: 'IPR000001', source: 'InterPro', type: 'Domain', name: 'Zinc finger'}),
+  (fold:Feature {id: 'IPR000002', source: 'InterPro', type: 'Domain', name: 'Kinase fold'}),
+  (finger)-[:MAPS_TO]->(specific), (fold)-[:MAPS_TO]->(rna), (finger)-[:WAS_MAPS_TO {until: 'r2'}]->(dna),
+
+  (p1:Protein {accession: 'P1', gene: 'ZNF1', name: 'ZNF1_TEST', taxon: 1, length: 300, aliases: ['SGD:S01'],
+               description: 'Finger and kinase'}),
+  (p2:Protein {accession: 'P2', gene: 'ZNF2', taxon: 1, length: 200}),
+  (p3:Protein {accession: 'P3', gene: 'KIN1', taxon: 2, length: 250}),
+  (p4:Protein {accession: 'P4', gene: 'ARG5,6', taxon: 1, length: 90}),
+  (p5:Protein {accession: 'P5', gene: 'kin1', taxon: 1, length: 50, since: 'r2'}),
+  (p1)-[:HAS_REGION]->(r1a:Region {start: 1, end: 60, kind: 'domain', name: 'Zinc finger'}),
+  (p1)-[:HAS_REGION]->(r1b:Region {start: 61, end: 190, kind: 'unassigned'}),
+  (p1)-[:HAS_REGION]->(r1c:Region {start: 191, end: 300, kind: 'domain', name: 'Kinase fold'}),
+  (p2)-[:HAS_REGION]->(r2a:Region {start: 1, end: 70, kind: 'domain', name: 'Zinc finger'}),
+  (p2)-[:HAS_REGION]->(r2b:Region {start: 71, end: 200, kind: 'disorder'}),
+  (p3)-[:HAS_REGION]->(r3a:Region {start: 1, end: 100, kind: 'unassigned'}),
+  (p3)-[:HAS_REGION]->(r3b:Region {start: 101, end: 250, kind: 'domain', name: 'Kinase fold'}),
+  (p4)-[:HAS_REGION]->(r4:Region {start: 1, end: 90, kind: 'unassigned'}),
+  (p5)-[:HAS_REGION]->(:Region {start: 1, end: 50, kind: 'unassigned'}),
+  (p1)-[:HAS_MATCH {start: 5, end: 60}]->(finger)<-[:HAS_FEATURE {count: 1}]-(r1a),
+  (p2)-[:HAS_MATCH {start: 1, end: 70}]->(finger)<-[:HAS_FEATURE {count: 1}]-(r2a),
+  (p1)-[:HAS_MATCH {start: 191, end: 295}]->(fold)<-[:HAS_FEATURE {count: 1}]-(r1c),
+  (p3)-[:HAS_MATCH {start: 101, end: 250}]->(fold)<-[:HAS_FEATURE {count: 1}]-(r3b),
+  (p1)-[:HAS_SITE]->(:Site {term: 'GO:0003677', ligand: 'dna', chain: '1abcA', identity: 100.0, residues: [18, 20]}),
+  (p2)-[:HAS_SITE]->(:Site {term: 'GO:0003677', ligand: 'dna', chain: '2abcA', identity: 60.0, residues: [30]}),
+  (r1a)-[:SIMILAR_TO {space: 'keywords', cosine: 0.95}]->(r2a),
+  (r3a)-[:SIMILAR_TO {space: 'keywords', cosine: 0.4}]->(r1a),
+  (r1c)-[:SIMILAR_TO {space: 'keywords', cosine: 0.92}]->(r3b),
+
+  (p1)-[:ANNOTATED_WITH {evidence: 'IDA', reference: 'PMID:1', since: 'r2'}]->(specific),
+  (p1)-[:WAS_ANNOTATED_WITH {evidence: 'IEA', reference: 'GO_REF:2', until: 'r2'}]->(specific),
+  (p1)-[:ANNOTATED_WITH {evidence: 'IEA', reference: 'GO_REF:2', assigned_by: 'InterPro',
+                         with_from: 'InterPro:IPR000001|InterPro:IPR000009'}]->(dna),
+  (p1)-[:ANNOTATED_WITH {evidence: 'IEA', reference: 'GO_REF:3'}]->(catalytic),
+  (p1)-[:WAS_ANNOTATED_WITH {evidence: 'IMP', reference: 'PMID:9', until: 'r2'}]->(rna),
+  (p2)-[:ANNOTATED_WITH {evidence: 'IMP', reference: 'PMID:2'}]->(dna),
+  (p2)-[:ANNOTATED_WITH {evidence: 'IPI', reference: 'PMID:3'}]->(binding),
+  (p3)-[:ANNOTATED_WITH {evidence: 'IDA', reference: 'PMID:4', since: 'r2'}]->(kinase),
+  (p3)-[:NOT_ANNOTATED_WITH {evidence: 'IDA', reference: 'PMID:5', since: 'r2'}]->(nucleic),
+
+  (r1a)-[:PREDICTED {score: 0.9, raw_score: 0.9, most_specific: true, novel: false, via: dna.id}]->(dna),
+  (r1a)-[:PREDICTED {score: 0.9, most_specific: false, novel: false, via: dna.id}]->(nucleic),
+  (r2b)-[:PREDICTED {score: 0.6, raw_score: 0.6, most_specific: true, novel: false, via: dna.id}]->(dna),
+  (r2b)-[:PREDICTED {score: 0.6, most_specific: false, novel: false, via: dna.id}]->(nucleic),
+  (r1c)-[:PREDICTED {score: 0.7, raw_score: 0.7, most_specific: true, novel: true, via: kinase.id}]->(kinase),
+  (r1c)-[:PREDICTED {score: 0.7, most_specific: false, novel: false, via: kinase.id}]->(catalytic),
+  (r3b)-[:PREDICTED {score: 0.8, raw_score: 0.8, most_specific: true, novel: false, via: kinase.id}]->(kinase),
+  (r3b)-[:PREDICTED {score: 0.8, most_specific: false, novel: false, via: kinase.id}]->(catalytic),
+  (r4)-[:PREDICTED {score: 0.45, raw_score: 0.45, most_specific: true, novel: true, via: kinase.id}]->(kinase),
+  (r4)-[:PREDICTED {score: 0.55, most_specific: false, novel: true, via: kinase.id}]->(catalytic),
+  (r1b)-[:PREDICTED {score: 0.52, raw_score: 0.52, most_specific: true, novel: true, via: nucleus.id}]->(nucleus),
+  (r1b)-[:SCORED {score: 0.2}]->(dna), (r1c)-[:SCORED {score: 0.05}]->(dna), (r2a)-[:SCORED {score: 0.3}]->(dna),
+  (r1a)-[:HAS_PART]->(:Part {id: 'P1:11-40', start: 11, end: 40})-[:LOCATES {score: 0.85}]->(dna),
+  (r1c)-[:REVIEWED {verdict: 'reject', by: 'curator', note: 'Lacks the catalytic loop', date: '2021-02-01',
+                    digest: 'd'}]->(kinase),
+  (r4)-[:REVIEWED {verdict: 'accept', by: 'curator', note: '', date: '2020-02-01', digest: 'earlier'}]->(kinase),
+
+  (first:Run {name: 'run-1', order: 1, state: 'ready', release: 'r1', model: 'paper', space: 'keywords', top_k: 16,
+              seed: 0, code_version: '0.1', created: '2020-01-02T00:00:00', settings: '{"seed": 0}', mean_aupr: 0.4,
+              models: ['run-1/GO:0003677', 'run-1/GO:0016301', 'run-1/GO:0000005']}),
+  (second:Run {name: 'run-2', order: 2, state: 'ready', release: 'r2', model: 'default', space: 'keywords', top_k: 16,
+               seed: 7, code_version: '0.2', created: '2021-01-02T00:00:00', settings: '{"seed": 7}', mean_aupr: 0.55,
+               models: ['run-2/GO:0003677', 'run-2/GO:0016301']}),
+  (second)-[:HAS_SPLIT]->(:Split {role: 'validation', fold: 0, proteins: ['P1', 'P3']}),
+  (second)-[:HAS_SPLIT]->(:Split {role: 'held_out', fold: -1, proteins: ['P2']}),
+  (second)-[:HAS_SPLIT]->(:Split {role: 'validation', fold: 1, proteins: ['P4', 'P5']}),
+  (first)-[:FITTED]->(:Model {aupr: 0.5, precision: 0.5, recall: 0.5, test_positives: 9,
+    call_regions: ['P1:1-60', 'P3:1-100', 'P2:71-200'], call_scores: [0.7, 0.65, 0.55],
+    call_novel: [false, true, false]})-[:FOR_TERM]->(dna),
+  (first)-[:FITTED]->(:Model {aupr: 0.6, precision: 0.4, recall: 0.5, test_positives: 4,
+    call_regions: ['P3:101-250', 'P1:191-300'], call_scores: [0.8, 0.7], call_novel: [true, true]})-[:FOR_TERM]->(kinase),
+  (first)-[:FITTED]->(:Model {aupr: 0.1, precision: 0.3, recall: 0.2, test_positives: 2,
+    call_regions: ['P4:1-90'], call_scores: [0.5], call_novel: [true]})-[:FOR_TERM]->(gone),
+  (second)-[:FITTED]->(:Model {aupr: 0.7, precision: 0.8, recall: 0.6, threshold: 0.5, frequency: 0.1, test_positives: 10,
+    call_regions: ['P1:1-60', 'P2:71-200'], call_scores: [0.9, 0.6], call_novel: [false, false],
+    reason_names: ['keyword:zinc', 'keyword:finger', 'keyword:disorder'], call_reasons: [0, 1, 0, 0, 0, 2, 0, 0, 0, 0],
+    call_contributions: [3.0, 1.5, 0.0, 0.0, 0.0, 3.0, -0.5, 0.0, 0.0, 0.0], call_rest: [-2.3, -2.1]})-[:FOR_TERM]->(dna),
+  (second)-[:FITTED]->(:Model {aupr: 0.4, precision: 0.6, recall: 0.4, threshold: 0.4, frequency: 0.05, test_positives: 5,
+    call_regions: ['P3:101-250', 'P1:191-300', 'P4:1-90'], call_scores: [0.8, 0.7, 0.45],
+    call_novel: [false, true, true]})-[:FOR_TERM]->(kinase);
+
+MATCH (term:GOTerm)
+SET term.aspect = coalesce(term.aspect, 'molecular_function'), term.obsolete = coalesce(term.obsolete, false), term.since = 'r1';
+
+MATCH (protein:Protein)-[:HAS_REGION]->(region)
+SET region.id = protein.accession + ':' + region.start + '-' + region.end, region.length = region.end - region.start + 1,
+    region.digest = 'd', protein.since = coalesce(protein.since, 'r1'),
+    protein.organism = ['Alpha testii', 'Beta testii'][protein.taxon - 1],
+    protein.sequence = reduce(text = '', i IN range(1, protein.length / 10) | text + 'MKLVACDEFG');
+
+MATCH (:Protein|Feature|GOTerm)-[edge]->(:GOTerm) SET edge.since = coalesce(edge.since, 'r1');
+
+MATCH ()-[call:PREDICTED]->() SET call.scope = 'region', call.run = 'run-2';
+
+MATCH (run:Run)-[:FITTED]->(model)-[:FOR_TERM]->(term)
+SET model.id = run.name + '/' + term.id, model.run = run.name, model.term = term.id, model.published = true,
+    model.current = run.name = 'run-2', model.scope = 'region', model.calls = size(model.call_regions),
+    model.positives = model.test_positives, model.top_features = ['keyword:zinc'], model.top_weights = [3.0]
