@@ -1,0 +1,56 @@
+"""One method's scores for every protein and region, and the table that they are written as."""
+
+import gzip
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from rsfp_graph.files import atomic_output
+from rsfp_graph.proteome import Proteome
+from rsfp_graph.spreadsheet import spreadsheet_safe
+
+PARTS = pl.Schema(
+    {"protein": pl.Int32, "start": pl.Int32, "end": pl.Int32, "column": pl.Int32, "score": pl.Float32}
+)
+_ROWS_A_WRITE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Matrices have a column for each term, and hold zeros for the proteins outside the mask `scored`."""
+
+    terms: list[str]
+    scored: np.ndarray
+    proteins: np.ndarray
+    regions: np.ndarray
+    parts: pl.DataFrame
+    """`PARTS`: stretches within regions, if the method can tell where in a region a term sits."""
+
+    def write(self, proteome: Proteome, path: Path) -> None:
+        """A TSV, gzipped if its name says so, of protein, start, end, term and score."""
+        accessions = spreadsheet_safe(proteome.proteins.select("accession"))["accession"]
+        terms = pl.Series("term", self.terms)
+        with gzip.open(path, "wb", compresslevel=1) if path.suffix == ".gz" else path.open("wb") as file:
+            for number, rows in enumerate(self._batches(proteome)):
+                protein, term = (
+                    accessions.gather(rows["protein"]).alias("protein"),
+                    terms.gather(rows["column"]),
+                )
+                named = rows.select(protein, "start", "end", term, "score")
+                file.write(named.write_csv(separator="\t", include_header=number == 0).encode())
+
+    def _batches(self, proteome: Proteome) -> Iterator[pl.DataFrame]:
+        spans, terms = proteome.regions.select("protein", "start", "end"), len(self.terms)
+        scored = np.flatnonzero(self.scored[spans["protein"].to_numpy()])
+        for rows in np.array_split(scored, len(scored) * terms // _ROWS_A_WRITE + 1):
+            columns = np.tile(np.arange(terms), len(rows))
+            yield spans[np.repeat(rows, terms)].with_columns(column=columns, score=self.regions[rows].ravel())
+        yield from self.parts.iter_slices(_ROWS_A_WRITE)
+
+
+def write_tsv(table: pl.DataFrame, path: Path) -> None:
+    with atomic_output(path) as partial:
+        spreadsheet_safe(table).write_csv(partial, separator="\t")

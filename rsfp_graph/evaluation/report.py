@@ -1,0 +1,139 @@
+"""Writes an evaluation as one self-contained HTML page, with TSV tables and SVG figures beside it."""
+
+import base64
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, fields
+from importlib.metadata import version
+from pathlib import Path
+
+import jinja2
+import numpy as np
+import polars as pl
+from matplotlib.figure import Figure
+
+from rsfp_graph.evaluation import figures, paper_figures, wording
+from rsfp_graph.evaluation.comparison import MEAN, MIN_TEST_POSITIVES, POOLED
+from rsfp_graph.evaluation.coverage import coverage, regions_per_protein
+from rsfp_graph.evaluation.drawing import house_style, svg_of
+from rsfp_graph.evaluation.folds import PROTEINS
+from rsfp_graph.evaluation.methods import Method
+from rsfp_graph.evaluation.predictions import write_tsv
+from rsfp_graph.evaluation.sites import LIGANDS, REGIONS, RESIDUES, WITH_INTERPRO, WITHOUT_INTERPRO
+from rsfp_graph.evaluation.study import Evaluation
+from rsfp_graph.evaluation.temporal import FIRST_FUNCTION, NEW_TERM
+from rsfp_graph.evaluation.terms import gains_by_group
+from rsfp_graph.files import atomic_output
+from rsfp_graph.proteome import Proteome
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What a reader needs in order to repeat an evaluation."""
+
+    release: str
+    new_release: str | None
+    releases: pl.DataFrame
+    """name, and the parallel lists files, formats, versions and checksums."""
+    methods: Sequence[Method]
+    aligner: str
+    rounds: int
+    seed: int
+
+
+def write_report(evaluation: Evaluation, proteome: Proteome, provenance: Provenance, folder: Path) -> None:
+    """Write `report.html`, `tables/` and `figures/` in an existing folder."""
+    per_file = ["files", "formats", "versions", "checksums"]
+    tables = {field.name: getattr(evaluation, field.name) for field in fields(evaluation)} | {
+        "groups": gains_by_group(evaluation.gains, evaluation.terms),
+        "coverage": coverage(proteome),
+        "regions_per_protein": regions_per_protein(proteome),
+        "sources": provenance.releases.select(pl.col("name").alias("release"), *per_file).explode(per_file),
+    }
+    for kind in ("tables", "figures"):
+        (folder / kind).mkdir(exist_ok=True)
+    for name, table in tables.items():
+        if not table.is_empty():
+            write_tsv(table, folder / "tables" / f"{name}.tsv")
+    images = {}
+    with house_style():
+        for name, figure in _figures(evaluation, tables["regions_per_protein"]):
+            drawn = svg_of(figure)
+            _write(folder / "figures" / f"{name.lower().replace(' ', '-')}.svg", drawn)
+            images[name] = f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(
+        {name: getattr(wording, name) for name in ("TESTS", "SPACES", "method_name")},
+        LIGANDS=LIGANDS,
+        MIN_TEST_POSITIVES=MIN_TEST_POSITIVES,
+        rows=lambda table, **where: (tables[table].filter(**where) if where else tables[table]).to_dicts(),
+        names=dict(evaluation.terms.select("term", "name").iter_rows()),
+        images=images,
+        tests=evaluation.scores["test"].unique(maintain_order=True).to_list(),
+        about=provenance,
+        settings_of=asdict,
+        version=version("rsfp-graph"),
+    )
+    page = templates.get_template("report.html").render(
+        proteins=proteome.proteins.height,
+        regions=proteome.regions.height,
+        median_regions=np.median(np.diff(proteome.offsets)),
+        fold_count=evaluation.folds["fold"].n_unique() if evaluation.folds.height else 0,
+    )
+    _write(folder / "report.html", page.encode())
+
+
+def _figures(evaluation: Evaluation, region_counts: pl.DataFrame) -> Iterator[tuple[str, Figure]]:
+    scores, gains, curves = evaluation.scores, evaluation.gains, evaluation.curves
+
+    def measured(panels: figures.Panels) -> figures.Panels:
+        return {
+            title: (test, term)
+            for title, (test, term) in panels.items()
+            if scores.filter(test=test, term=term).height
+        }
+
+    temporal = {"First annotation": FIRST_FUNCTION, "Any new term": NEW_TERM}
+    by_site = {"All regions": REGIONS, "With InterPro": WITH_INTERPRO, "Without InterPro": WITHOUT_INTERPRO}
+    summaries = {
+        "folds": {"Mean over terms": (PROTEINS, MEAN), "Pooled over terms": (PROTEINS, POOLED)},
+        "sites": {title: (test, MEAN) for title, test in (by_site | {"Residues": RESIDUES}).items()},
+        "temporal": {
+            f"{title}, {over}": (test, over) for title, test in temporal.items() for over in (MEAN, POOLED)
+        },
+    }
+    with_curves = {
+        "folds": {"Pooled over terms": (PROTEINS, POOLED)},
+        "sites": {ligand: (REGIONS, term) for term, ligand in LIGANDS.items()},
+        "temporal": {f"{title}, pooled": (test, POOLED) for title, test in temporal.items()},
+    }
+    for part in summaries:
+        if panels := measured(summaries[part]):
+            yield f"{part} summary", figures.intervals(scores, panels)
+        if panels := measured(with_curves[part]):
+            yield f"{part} curves", figures.precision_recall(curves, panels)
+
+    for test in by_site.values():
+        if test in scores["test"]:
+            yield (
+                f"ligands in {test}",
+                paper_figures.ligand_boxes(scores.filter(test=test), gains.filter(test=test)),
+            )
+    for test in (PROTEINS, *temporal.values()):
+        if gains.filter(test=test, method="paper", term=MEAN).height:
+            own = scores.filter(test=test), gains.filter(test=test)
+            yield f"terms by {test}", paper_figures.term_bars(*own, evaluation.terms)
+    if evaluation.scopes.height:
+        yield "scopes", figures.scope_scatter(evaluation.scopes)
+    yield "regions per protein", figures.region_counts(region_counts)
+
+
+def _write(path: Path, content: bytes) -> None:
+    with atomic_output(path) as partial:
+        partial.write_bytes(content)
