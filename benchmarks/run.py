@@ -8,7 +8,7 @@ import tempfile
 from contextlib import redirect_stdout
 from pathlib import Path
 
-sys.path[0] = str(Path(__file__).resolve().parents[1])
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from benchmarks.harness import Data
 from rsfp_graph.cli.output import print_rows

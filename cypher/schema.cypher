@@ -1,6 +1,5 @@
 // Constraints and indexes. `rsfp load` applies them; running this file again changes nothing.
 
-CREATE CONSTRAINT database_id IF NOT EXISTS FOR (n:RsfpDatabase) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT protein_accession IF NOT EXISTS FOR (n:Protein) REQUIRE n.accession IS UNIQUE;
 CREATE CONSTRAINT region_id IF NOT EXISTS FOR (n:Region) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT part_id IF NOT EXISTS FOR (n:Part) REQUIRE n.id IS UNIQUE;

@@ -11,8 +11,13 @@ from rsfp_graph.proteome import Proteome
 # What was computed from a region's residues and features goes when they change.
 _DELETE_DERIVED = """
     MATCH (r:Region {id: $id[i]})
-    CALL (r) { MATCH (r)-[e:PREDICTED|SCORED|SIMILAR_TO|HAS_FEATURE]-() DELETE e }
-    CALL (r) { MATCH (r)-[:HAS_PART]->(part:Part) DETACH DELETE part }
+    CALL (r) { MATCH (r)-[e:PREDICTED|SCORED|HAS_FEATURE]->() DELETE e }
+    CALL (r) { MATCH (r)-[e:SIMILAR_TO]-() WHERE e.space IS NOT NULL DELETE e }
+    CALL (r) {
+        MATCH (r)-[held:HAS_PART]->(part:Part) DELETE held WITH part
+        CALL (part) { MATCH (part)-[e:LOCATES]->() DELETE e }
+        WITH part WHERE NOT EXISTS { (part)--() } DELETE part
+    }
 """
 _DELETE_NEXT = "MATCH (:Region {id: $source[i]})-[e:NEXT]->(:Region {id: $target[i]}) DELETE e"
 # A region on which anything else hangs is kept under another label. The release remembers either loss.

@@ -122,7 +122,7 @@ def read_annotations(
     edge = as_of.edge("ANNOTATED_WITH", "NOT_ANNOTATED_WITH")
     columns = (
         PROTEIN_KEY
-        | {"term": ("t.id", pl.String), "negated": ("type(e) CONTAINS 'NOT'", pl.Boolean)}
+        | {"term": ("t.id", pl.String), "negated": ("type(e) CONTAINS 'NOT_'", pl.Boolean)}
         | {name: (f"e.{name}", ANNOTATIONS[name]) for name in properties}
     )
     stretch = {name: (f"coalesce(e.{name}, r.{name})", pl.Int32) for name in ("start", "end")}

@@ -70,7 +70,7 @@ def keys_held(graph: Graph, label: str, key: str, release: str) -> pl.Series:
     )
     lost = f"r.lost_{label.lower()}s"
     match = f"""
-        MATCH (r:Release) WHERE r.name IN $later
+        MATCH (r:Release) WHERE r.name IN $later AND {lost} IS NOT NULL
         UNWIND range(0, size({lost}) - 1) AS i
         WITH r, i WHERE NOT {lost}_since[i] IN $later
     """

@@ -20,7 +20,7 @@ def ensure_schema(graph: Graph, *, search: bool = True) -> None:
 
 
 def has_foreign_schema(graph: Graph) -> bool:
-    return bool(_index_names(graph) - _statements().keys())
+    return bool(_index_names(graph) - {*_statements(), "database_id"})  # `Graph.writing` makes that one
 
 
 def _statements() -> dict[str, str]:

@@ -1,15 +1,13 @@
 """`rsfp load`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from rsfp_graph.cli.output import console, print_rows, printable
+from rsfp_graph.cli.sources import print_sources
 from rsfp_graph.errors import InputError
-
-if TYPE_CHECKING:
-    from rsfp_graph.workflows.load import LoadReport
 
 app = typer.Typer()
 
@@ -40,7 +38,7 @@ def load(
     with connect() as graph:
         mode = "add" if add else "replace" if replace else "ask"
         report = load(graph, release, files, mode=mode, remove_missing=remove_missing, dry_run=dry_run)
-    _print_sources(report)
+    print_sources(report.sources)
     if report.changes.is_empty():
         _line(f"\nRelease {release}: nothing differs from the graph.")
     else:
@@ -48,19 +46,6 @@ def load(
         print_rows(report.changes)
     for note in report.notes:
         _line(f"Note: {note}", "yellow")
-
-
-def _print_sources(report: "LoadReport") -> None:
-    for source in report.sources:
-        version = f" {source.version}" if source.version else ""
-        _line(f"{source.path}: {source.format}{version}, {source.records:,} records")
-        for reason, count in source.skipped.items():
-            example = next((example for example in source.examples if example.reason == reason), None)
-            where = f"line {example.line}: " if example and example.line else ""
-            shown = f" (first, {where}{' '.join(example.text.split())[:60]})" if example else ""
-            _line(f"  skipped {count:,}: {reason}{shown}", "dim")
-        for note in source.notes:
-            _line(f"  {note}", "yellow")
 
 
 def _line(text: str, style: str | None = None) -> None:
