@@ -46,7 +46,7 @@ def invented_words(numbers: np.ndarray) -> pl.Series:
 
 
 def make_catalogue(proteins: int, rng: np.random.Generator) -> Catalogue:
-    """Families for a release of this size. Their number grows more slowly than the proteins', as real ones do."""
+    """Families for a release of this size. They multiply more slowly than proteins, as real ones do."""
     count = max(40, int(2.2 * proteins**0.7))
     domains = _families(count, True, functions(), 0.62, rng)
     motifs = _families(count // 4, False, functions().filter(pl.col("id").is_in(_MOTIF_FUNCTIONS)), 0.4, rng)

@@ -48,7 +48,7 @@ def _architectures(groups: int, catalogue: Catalogue, rng: np.random.Generator) 
     is_core = slot % 2 == 1
     is_helix = is_core & (rng.random(groups) < 0.1)[group]
     is_signal = (slot == 0) & ~alone & (rng.random(size) < 0.07)
-    is_long = ~is_core & ~is_signal & (alone | (rng.random(size) < 0.71))
+    is_long = ~is_core & ~is_signal & (alone | (rng.random(size) < 0.65))
     is_motif = is_long & ~alone & (rng.random(size) < 0.13)
     kinds = {"helix": is_helix, "domain": is_core, "signal": is_signal, "motif": is_motif, "spacer": is_long}
 

@@ -1,0 +1,84 @@
+"""Everything from nothing, on a simulated release, in a database of its own."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from rsfp_graph.files import home_folder
+from rsfp_graph.graph.runs import read_runs
+from rsfp_graph.graph.store import Graph
+from rsfp_graph.progress import say, stage
+from rsfp_graph.simulate.release import simulate
+from rsfp_graph.workflows.load import load
+from rsfp_graph.workflows.train import train
+
+PROTEINS = 3000
+OLD_RELEASE, NEW_RELEASE = "simulated-2020", "simulated-2025"
+DNA_BINDING = "GO:0003677"
+
+_CALLS = """
+MATCH (protein:Protein)-[:HAS_REGION]->(region)-[call:PREDICTED]->(term:GOTerm) WHERE term.id IN $terms
+RETURN protein.accession AS protein, region.id AS region, term.id AS term,
+       region.start AS region_start, region.end AS region_end, call.score AS score, call.novel AS novel,
+       COUNT { (protein)-[:HAS_REGION]->() } AS regions
+"""
+_CALL_COLUMNS = pl.Schema(
+    {
+        **dict.fromkeys(["protein", "region", "term"], pl.String()),
+        **dict.fromkeys(["region_start", "region_end", "regions"], pl.Int64()),
+        "score": pl.Float64(),
+        "novel": pl.Boolean(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Demo:
+    """How the predictions compare with the planted truth, and a call that makes a good example."""
+
+    planted: int
+    found: int
+    """Planted functions that are called on their own region."""
+    protein: str
+    region: str
+    term: str
+
+
+def demo_home() -> Path:
+    """Apart from the user's own data, so that simulated proteins never mix with real ones."""
+    return home_folder() / "demo"
+
+
+def build_demo(graph: Graph, folder: Path) -> Demo:
+    """Write the simulated files into `folder`, load two releases and train. What is done is skipped."""
+    with stage("Simulating a release"):
+        simulated = simulate(folder, PROTEINS)
+    latest = graph.latest_release()
+    if latest is None or latest == (OLD_RELEASE, "loading"):
+        say(f"Loading {PROTEINS:,} simulated proteins.")
+        load(graph, OLD_RELEASE, simulated.old)
+    if not any(run["state"] == "ready" for run in read_runs(graph)):
+        train(graph)
+    if graph.latest_release() in [(OLD_RELEASE, "ready"), (NEW_RELEASE, "loading")]:
+        say("Loading the annotations of five simulated years later.")
+        load(graph, NEW_RELEASE, simulated.new)
+
+    truth = recovery(graph, simulated.truth)
+    appeal = (pl.col("term") == DNA_BINDING, "novel", pl.col("regions").is_between(4, 6), "score", "region")
+    found = truth.filter("called").sort(*appeal, descending=True)
+    return Demo(truth.height, found.height, *found.select("protein", "region", "term").row(0))
+
+
+def recovery(graph: Graph, truth: pl.DataFrame) -> pl.DataFrame:
+    """The planted truth, with whether each function is `called` on the region that holds its middle."""
+    rows = graph.rows(_CALLS, terms=truth["term"].unique().to_list())
+    planted = truth.with_row_index("planted")
+    middle = (pl.col("start") + pl.col("end")) // 2
+    right = (
+        planted.join(pl.DataFrame(rows, schema=_CALL_COLUMNS), on=["protein", "term"])
+        .filter(middle.is_between("region_start", "region_end"))
+        .select("planted", "region", "score", "novel", "regions")
+    )
+    joined = planted.join(right, on="planted", how="left", maintain_order="left")
+    return joined.drop("planted").with_columns(called=pl.col("region").is_not_null())

@@ -1,0 +1,116 @@
+"""Scores new proteins with a trained run. Nothing is written to the graph."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from rsfp_graph.calls import LOWEST_KEPT, SCORES, kept_regions, reconcile, score_rows
+from rsfp_graph.errors import InputError
+from rsfp_graph.graph.store import Graph
+from rsfp_graph.model.bundle import Bundle, described_as_in, open_bundle, unpacked
+from rsfp_graph.model.term_results import PARTS, term_scores
+from rsfp_graph.progress import say, stage
+from rsfp_graph.proteome import Proteome
+from rsfp_graph.workflows.runs import read_bundle
+from rsfp_loaders import read_release
+from rsfp_loaders.tables import Release
+
+COLUMNS = [
+    *("protein", "region", "start", "end", "kind", "name", "term", "term_name", "aspect"),
+    *("score", "raw_score", "called", "most_specific", "threshold", "precision", "scope", "parts"),
+]
+
+
+def predict(
+    graph: Graph | None,
+    paths: Iterable[Path | str],
+    *,
+    run_file: Path | str | None = None,
+    min_score: float | None = None,
+) -> pl.DataFrame:
+    """Predict for the proteins of a FASTA file, given with their matches, by protein and best score first.
+
+    The run is the graph's current one, or the one saved in `run_file`; then `graph` may be None. The table
+    holds the calls and their ancestors or, given `min_score`, every score from there up, called or not.
+    """
+    if run_file is not None:
+        bundle = open_bundle(Path(run_file))
+    elif graph is not None:
+        bundle = read_bundle(graph)
+    else:
+        raise InputError("Give a graph with a trained run, or a file from `rsfp runs save`.")
+    release = read_release([Path(path) for path in paths])
+    if release.proteins.is_empty():
+        raise InputError("None of the files holds a protein sequence. Give a FASTA file first.")
+    features = described_as_in(unpacked(bundle.runs[-1].features), release.features)
+    proteome = Proteome.cut(release.proteins, features, release.matches)
+    _say_what_is_missing(release, proteome)
+
+    scores, parts = _score(
+        bundle, proteome, LOWEST_KEPT if min_score is None else min(min_score, LOWEST_KEPT)
+    )
+    reconciled = reconcile(scores, bundle.facts)
+    rows = reconciled.predicted.with_columns(called=True)
+    if min_score is not None:
+        uncalled = reconciled.uncalled.with_columns(called=False, most_specific=False, via="term")
+        rows = pl.concat([rows, uncalled], how="diagonal").filter(pl.col("score") >= min_score)
+    table = _described(rows.cast({pl.Categorical: pl.String}), parts, proteome, bundle)
+    called = table.filter("called")["protein"].n_unique()
+    say(f"{called:,} of {proteome.proteins.height:,} proteins have a call.")
+    return table
+
+
+def _say_what_is_missing(release: Release, proteome: Proteome) -> None:
+    for source in release.sources:
+        for reason, count in source.skipped.items():
+            say(f"{source.path}: skipped {count:,}: {reason}")
+    unmatched = proteome.proteins.height - proteome.matches["protein"].n_unique()
+    if proteome.matches.is_empty():
+        say(
+            "No matches were given, so each protein is one region and only its sequence is used: functions "
+            "are not placed, most are missed, and the thresholds' precision does not hold. Run InterProScan "
+            "on the FASTA file and give its output too."
+        )
+    elif unmatched:
+        say(f"{unmatched:,} proteins have no match; each is one region, scored by its sequence alone.")
+
+
+def _score(bundle: Bundle, proteome: Proteome, lowest: float) -> tuple[pl.DataFrame, pl.DataFrame]:
+    scores, parts = [SCORES.to_frame()], [PARTS.to_frame().with_columns(term=pl.lit(""))]
+    with stage("Scoring", sum(len(run.models) for run in bundle.runs)) as advance:
+        for run in bundle.runs:
+            features = described_as_in(unpacked(run.features), proteome.features)
+            as_trained = Proteome(proteome.proteins, proteome.regions, features, proteome.matches)
+            for scored in term_scores(run.predictor(), as_trained):
+                rows = kept_regions(proteome, scored.regions, min(lowest, scored.threshold))
+                kept = pl.DataFrame(
+                    {"region": proteome.regions["id"][rows], "raw_score": scored.regions[rows]}
+                )
+                scores.append(score_rows(kept, scored.term, scored.threshold, run.name, scored.scope))
+                parts.append(scored.parts.with_columns(term=pl.lit(scored.term)))
+                advance(1)
+    return pl.concat(scores), pl.concat(parts)
+
+
+def _described(rows: pl.DataFrame, parts: pl.DataFrame, proteome: Proteome, bundle: Bundle) -> pl.DataFrame:
+    models = pl.DataFrame(
+        [(model.term, model.threshold, model.precision) for run in bundle.runs for model in run.models],
+        schema={"via": pl.String, "threshold": pl.Float64, "precision": pl.Float64},
+        orient="row",
+    )
+    stretches = (
+        parts.sort("score", "start", descending=[True, False])
+        .group_by("region", "term")
+        .agg(parts=pl.format("{}-{}", "start", "end").str.join(","))
+    )
+    return (
+        rows.join(proteome.regions.select("start", "end", "kind", "name", region="id"), on="region")
+        .join(bundle.facts.ontology.terms.select("aspect", term="id", term_name="name"), on="term")
+        .join(models, on="via")
+        .join(stretches, on=["region", "term"], how="left")
+        .sort(
+            "protein", "score", "most_specific", "start", "term", descending=[False, True, True, False, False]
+        )
+        .select(COLUMNS)
+    )
