@@ -102,7 +102,9 @@ def make_labels(
             sparse.csc_array,
             (experimental, region_labels, experimental + protein_of_region.T @ region_labels, denied),
         ),
-        annotated=np.column_stack([experiments @ _informative(knowledge, [aspect]) for aspect in ASPECTS]),
+        annotated=np.column_stack(
+            [experiments @ informative_terms(knowledge, [aspect]) for aspect in ASPECTS]
+        ),
         aspects=np.array([ASPECTS.index(ontology.aspect(term)) for term in terms], int),
         offsets=proteome.offsets,
     )
@@ -138,12 +140,13 @@ def eligible_terms(
     aspects = list(aspects)
     if unknown := [aspect for aspect in aspects if aspect not in ASPECTS]:
         raise InputError(f"There is no aspect {unknown[0]!r}. Choose from {', '.join(ASPECTS)}.")
-    candidates = knowledge.ontology.terms["id"].filter(_informative(knowledge, aspects))
+    candidates = knowledge.ontology.terms["id"].filter(informative_terms(knowledge, aspects))
     positives = np.diff(make_labels(proteome, knowledge, candidates, held_out).proteins.indptr)
     return candidates.filter(positives >= max(min_positives, 1)).to_list()
 
 
-def _informative(knowledge: Knowledge, aspects: list[str]) -> np.ndarray:
+def informative_terms(knowledge: Knowledge, aspects: list[str]) -> np.ndarray:
+    """A mask over the ontology: the current terms of these aspects that say enough to count."""
     says_something = (
         pl.col("aspect").is_in(aspects) & ~pl.col("id").is_in(UNINFORMATIVE) & ~pl.col("obsolete")
     )

@@ -9,7 +9,7 @@ import polars as pl
 from scipy import sparse
 
 from rsfp_graph.labels import Labels
-from rsfp_graph.model.cost import Coupling
+from rsfp_graph.model.coupling import Coupling
 from rsfp_graph.model.settings import Settings
 from rsfp_graph.neighbours import Vectors
 from rsfp_graph.proteome import Proteome

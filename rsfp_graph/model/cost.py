@@ -10,7 +10,7 @@ With y = sigmoid(logit), K labelled proteins, R⁺ the known positive regions an
 The paper pools with the maximum and takes the squared error of y.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
@@ -20,8 +20,8 @@ from scipy import sparse
 from rsfp_graph.labels import Labels
 from rsfp_graph.matrices import spans
 from rsfp_graph.model import kernels, lanes
+from rsfp_graph.model.coupling import Coupling
 from rsfp_graph.model.design import Design, csr_arrays
-from rsfp_graph.similarity import Edges
 
 UNUSED = -1
 
@@ -61,41 +61,6 @@ class Targets:
     def counted(self) -> np.ndarray:
         """K for each term, or 1 if it is 0."""
         return np.maximum(np.count_nonzero(self.proteins != UNUSED, axis=0), 1)
-
-
-@dataclass(eq=False)
-class Coupling:
-    """The similarity term's 2 W(i, j) / N², once for each pair, as an upper triangle."""
-
-    matrix: sparse.csr_array
-    _merged: tuple[Design, sparse.csr_array] | None = field(default=None, repr=False)
-
-    @classmethod
-    def of(cls, edges: Edges, rows: int) -> Self:
-        """Capped edges are a sample of the pairs above the threshold, so N² is ordered pairs / share."""
-        strengths = edges.cosine * np.float32(edges.share / max(len(edges.cosine), 1))
-        return cls(_upper_triangle(edges.first, edges.second, strengths, rows))
-
-    def between_points(self, design: Design) -> sparse.csr_array:
-        if self.matrix.shape[0] != design.rows:
-            raise ValueError(f"The edges join {self.matrix.shape[0]} rows, but there are {design.rows}.")
-        if not design.merges_rows:
-            return self.matrix
-        merged = self._merged
-        if merged is None or merged[0] is not design:
-            pairs = self.matrix.tocoo()
-            ends = design.point_of_row[pairs.row], design.point_of_row[pairs.col]
-            merged = self._merged = design, _upper_triangle(*ends, pairs.data, design.points)
-        return merged[1]
-
-
-def _upper_triangle(first: np.ndarray, second: np.ndarray, values: np.ndarray, size: int) -> sparse.csr_array:
-    apart = first != second
-    ends = (
-        np.minimum(first, second)[apart].astype(np.int32),
-        np.maximum(first, second)[apart].astype(np.int32),
-    )
-    return sparse.csr_array((values[apart].astype(np.float32), ends), (size, size))
 
 
 @dataclass(frozen=True)
@@ -149,8 +114,7 @@ class Cost:
         self.bags = [self._protein_bags()]
         if targets.regions is not None and np.any(objective.region):
             self.bags.append(self._region_bags(sparse.csr_array(targets.regions)))
-        coupled = coupling is not None and self.similarity.any()
-        self.pairs = coupling.between_points(design) if coupling and coupled else None
+        self.coupling = coupling.on_points(design) if coupling and self.similarity.any() else None
         self.allocate()
 
     def _for_each_term(self, weight: float | np.ndarray) -> np.ndarray:
@@ -175,12 +139,13 @@ class Cost:
         return Bags.of(self.design, np.arange(self.design.rows + 1), chosen, positive, importance)
 
     def allocate(self) -> None:
-        """Make the workspace that the present design, bags and pairs need."""
+        """Make the workspace that the present design, bags and coupling need."""
         points = self.design.points
         self._workspace, self._slopes = self.design.workspace(), lanes.zeros(points)
         self._shares = lanes.zeros(max(int(np.diff(bags.starts).max(initial=0)) for bags in self.bags))
-        if self.pairs is not None:
-            self._pair_arrays, self._pair_workspace = csr_arrays(self.pairs), lanes.zeros(2, points)
+        if self.coupling:
+            self._pairs = self.coupling.members, *csr_arrays(self.coupling.matrix)
+            self._pair_workspace = lanes.zeros(2, len(self.coupling.members))
 
     def __call__(self, weights: np.ndarray, gradient: np.ndarray) -> np.ndarray:
         total, slopes = np.zeros((1, lanes.WIDTH)), self._slopes
@@ -190,10 +155,8 @@ class Cost:
         for bags in self.bags:
             contents = bags.starts, bags.members, bags.labels, bags.importance
             kernels.bag_loss(*contents, *form, logits, self._shares, slopes, total)
-        if self.pairs is not None:
-            kernels.pair_loss(
-                *self._pair_arrays, self.similarity, logits, *self._pair_workspace, slopes, total
-            )
+        if self.coupling:
+            kernels.pair_loss(*self._pairs, self.similarity, logits, *self._pair_workspace, slopes, total)
         self.design.backward(slopes, self._workspace, gradient)
         kernels.penalty_loss(weights, self.penalty, gradient, total)
         return total[0]
@@ -228,10 +191,11 @@ class Cost:
     def curvature(self) -> np.ndarray:
         """A rough diagonal of the Hessian near the minimum, to put rare and common features on one scale.
 
-        Most of the curvature is at the positives, and the negatives together weigh about as much.
+        Most of it is at the positives and at a few times as many negatives. The factors took the fewest steps
+        on real data; they do not move the minimum.
         """
         at_points = lanes.zeros(self.design.points)
-        negative = np.float32(self.frequency * KNOB[1])
+        negative = np.float32(np.minimum(4 * self.frequency, 1))
         for bags in self.bags:
             sizes = np.diff(bags.starts).astype(np.int64)
             per_member = bags.importance * np.maximum(bags.labels, negative) / np.float32(sizes)[:, None]
@@ -247,10 +211,7 @@ class Cost:
         diagonal = self.design.backward(
             at_points, self._workspace, lanes.zeros(self.design.size), squared=True
         )
-        diagonal *= KNOB[0]
-        diagonal[-1] *= KNOB[2]
+        diagonal *= 0.03
+        diagonal[-1] *= 0.3
         diagonal += np.maximum(2 * self.penalty, np.float32(1e-9))
         return diagonal
-
-
-KNOB = [0.05, 1.0, 1.0]

@@ -11,7 +11,8 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from rsfp_graph.model import paper
-from rsfp_graph.model.cost import UNUSED, Coupling, Objective, Targets
+from rsfp_graph.model.cost import UNUSED, Objective, Targets
+from rsfp_graph.model.coupling import Coupling
 from rsfp_graph.model.design import Design
 from rsfp_graph.model.lanes import WIDTH
 from rsfp_graph.model.settings import Settings

@@ -80,6 +80,7 @@ def bag_loss(
 
 @kernel
 def pair_loss(
+    members: ndarray,
     starts: ndarray,
     partners: ndarray,
     strengths: ndarray,
@@ -91,11 +92,11 @@ def pair_loss(
     total: ndarray,
 ) -> None:
     """Σ strength × (score − partner's score)² over an upper triangle. `scores` and `pulls` are workspace."""
-    for i in range(len(logits)):
-        store(scores, i, sigmoid(load(logits, i)))
+    for i in range(len(members)):
+        store(scores, i, sigmoid(load(logits, members[i])))
         store(pulls, i, spread(0))
     weight = load(importance, 0)
-    for i in range(len(logits)):
+    for i in range(len(members)):
         score, pull, loss = load(scores, i), load(pulls, i), spread(0)
         for entry in range(starts[i], starts[i + 1]):
             partner = partners[entry]
@@ -105,7 +106,7 @@ def pair_loss(
             pull += force
             store(pulls, partner, load(pulls, partner) - force)
         tally(total, 0, weight * loss)
-        store(slopes, i, load(slopes, i) + 2 * weight * pull * score * (1 - score))
+        store(slopes, members[i], load(slopes, members[i]) + 2 * weight * pull * score * (1 - score))
 
 
 @kernel

@@ -11,7 +11,8 @@ from rsfp_graph.model import lanes
 from rsfp_graph.model.cost import Cost
 from rsfp_graph.model.lanes import kernel, load, spread, store, where_greater
 
-MEMORY = 5
+MEMORY = 4
+FIRST_STEP = 0.1
 PATIENCE = 5
 
 
@@ -49,7 +50,7 @@ class _History:
         self.diagonal = lanes.padded(diagonal)
         self.moves, self.changes = lanes.zeros(2, MEMORY, len(diagonal))
         self.inverse_curvatures, self.coefficients = lanes.zeros(2, MEMORY)
-        self.scale = lanes.zeros(1) + np.float32(KNOB[0])
+        self.scale = lanes.zeros(1) + np.float32(FIRST_STEP)
         self.count = 0
 
     def propose(self, weights: ndarray, gradient: ndarray, length: ndarray, trial: ndarray) -> None:
@@ -75,9 +76,6 @@ class _History:
         np.divide(curvature, squared_change, out=self.scale[0], where=curved)
         self.count += 1
         return slope, curved
-
-
-KNOB = [0.3]
 
 
 @kernel

@@ -11,7 +11,8 @@ from rsfp_graph.features import Vocabulary
 from rsfp_graph.labels import Labels
 from rsfp_graph.model import lbfgs, sgd
 from rsfp_graph.model.base import Contributions, Model, State, Tuning, Weights
-from rsfp_graph.model.cost import Cost, Coupling, Objective, Targets
+from rsfp_graph.model.cost import Cost, Objective, Targets
+from rsfp_graph.model.coupling import Coupling
 from rsfp_graph.model.design import Design
 from rsfp_graph.model.settings import Settings
 from rsfp_graph.proteome import Proteome

@@ -5,13 +5,14 @@ from copy import copy
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from rsfp_graph.matrices import scramble, spans
 from rsfp_graph.model import lanes
 from rsfp_graph.model.cost import Bags, Cost
+from rsfp_graph.model.coupling import Coupling
 
 BATCH = 128
+EDGES_A_BATCH = 1024
 MOMENTUM = 0.9
 RATE = 0.1
 RATE_DECAY = 0.9
@@ -56,19 +57,21 @@ def minibatches(cost: Cost, seed: int) -> list[Cost]:
     """
     count = max(round(int(cost.targets.counted.max()) / BATCH), 1)
     dealt = [_deal(bags, count, seed) for bags in cost.bags]
-    pairs = sparse.coo_array((cost.design.points,) * 2) if cost.pairs is None else cost.pairs.tocoo()
-    drawn = np.random.default_rng(seed).choice(pairs.nnz, min(pairs.nnz, 8 * BATCH * count), replace=False)
+    *ends, strengths = cost.coupling.pairs() if cost.coupling else np.empty((3, 0), int)
+    drawn = np.random.default_rng(seed).permutation(len(strengths))[: EDGES_A_BATCH * count]
     batches = []
     for edges, *bags in zip(np.array_split(drawn, count), *dealt, strict=True):
-        ends = np.stack([pairs.row[edges], pairs.col[edges]])
-        points = np.unique(np.concatenate([ends.ravel(), *(part.members for part in bags)]))
+        joined = np.stack([end[edges] for end in ends])
+        points = np.unique(np.concatenate([joined.ravel(), *(part.members for part in bags)]))
         sample = copy(cost)
         sample.design = cost.design.at(points)
         sample.bags = [
             replace(part, members=np.searchsorted(points, part.members).astype(np.uint32)) for part in bags
         ]
-        strengths = pairs.data[edges] * (count * pairs.nnz / max(len(drawn), 1))
-        sample.pairs = sparse.csr_array((strengths, tuple(np.searchsorted(points, ends))), (len(points),) * 2)
+        if cost.coupling:
+            first, second = np.searchsorted(points, joined)
+            stronger = strengths[edges] * (count * len(strengths) / max(len(drawn), 1))
+            sample.coupling = Coupling.between(first, second, stronger, len(points))
         sample.allocate()
         batches.append(sample)
     return batches

@@ -4,6 +4,7 @@ Each block of terms is fitted once for each grid point and validation fold, and 
 Choices, calibration, thresholds and metrics come from the proteins that a fold left out.
 """
 
+import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from itertools import islice, tee
@@ -17,7 +18,7 @@ from rsfp_graph.executor import Executor, given_or_local
 from rsfp_graph.labels import Labels, make_labels
 from rsfp_graph.model.base import Model, Tuning, Weights
 from rsfp_graph.model.calibration import fit_calibration
-from rsfp_graph.model.cost import Coupling
+from rsfp_graph.model.coupling import Coupling
 from rsfp_graph.model.homology import deal_groups, homology_groups
 from rsfp_graph.model.lanes import WIDTH
 from rsfp_graph.model.metrics import average_precision, validate
@@ -78,7 +79,7 @@ def fit_blocks(
         if settings.edge_space:
             coupling = Coupling.of(edges or region_edges(proteome, settings, pool), proteome.regions.height)
         with stage("Grouping homologues"):
-            groups = homology_groups(proteome.proteins["sequence"])
+            groups = groups_of(proteome)
             folds = deal_groups(
                 groups, settings.validation_folds, settings.seed, labels.annotated.any(axis=1)
             )
@@ -99,6 +100,17 @@ def fit_blocks(
             for fits in pool.map(_finish, blocks, job):
                 advance(1)
                 yield Predictor(encoder, split, fits)
+
+
+_groups: dict[int, np.ndarray] = {}
+
+
+def groups_of(proteome: Proteome) -> np.ndarray:
+    """Homology groups, kept while the proteome lives, since a study fits it dozens of times."""
+    if id(proteome) not in _groups:
+        _groups[id(proteome)] = homology_groups(proteome.proteins["sequence"])
+        weakref.finalize(proteome, _groups.pop, id(proteome))
+    return _groups[id(proteome)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ from scipy import optimize, sparse, special
 from sklearn.linear_model import LogisticRegression
 
 from rsfp_graph.model import lanes, lbfgs, sgd
-from rsfp_graph.model.cost import UNUSED, Cost, Coupling, Objective, Targets
+from rsfp_graph.model.cost import UNUSED, Cost, Objective, Targets
+from rsfp_graph.model.coupling import Coupling
 from rsfp_graph.model.design import Design
 from rsfp_graph.similarity import Edges
 
