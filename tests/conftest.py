@@ -26,6 +26,8 @@ def isolated_environment(tmp_path_factory):
             patch.delenv(name, raising=False)
         patch.setenv("RSFP_HOME", str(tmp_path_factory.mktemp("unused-home")))
         patch.setenv("RSFP_MEMORY_GB", "2")
+        # Test servers live too briefly to repay Java's optimising compiler.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         yield
         LocalServer().stop()
 

@@ -51,6 +51,7 @@ def write_configuration(neo4j_home: Path, bolt_port: int, http_port: int) -> Non
         "server.bolt.advertised_address": f"{LOOPBACK}:{bolt_port}",
         "server.http.listen_address": f"{LOOPBACK}:{http_port}",
         "server.http.advertised_address": f"{LOOPBACK}:{http_port}",
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # else every stop idles for 5 s
         "server.memory.pagecache.size": f"{memory_megabytes() // 2}m",
     }
     for folder in ("conf", "web"):  # without web/, Neo4j does not serve its Browser

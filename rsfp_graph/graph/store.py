@@ -81,8 +81,7 @@ class Graph(Queries):
     ) -> None:
         self.database = database
         self.server = server
-        self.username = username
-        self._auth = (username, password)
+        self.auth = (username, password)
         self._writer = threading.local()
         self._open(uri)
 
@@ -90,7 +89,7 @@ class Graph(Queries):
         self.uri = uri
         with explained(uri):
             self.driver = neo4j.GraphDatabase.driver(
-                uri, auth=self._auth, notifications_min_severity="OFF", telemetry_disabled=True
+                uri, auth=self.auth, notifications_min_severity="OFF", telemetry_disabled=True
             )
 
     def reconnect(self) -> None:

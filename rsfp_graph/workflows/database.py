@@ -23,7 +23,7 @@ class Status:
     release_state: str | None = None
 
 
-def status(home: Path | None = None) -> Status:
+def server_status(home: Path | None = None) -> Status:
     """Describe the database without starting it."""
     own_server = home is None and os.environ.get("NEO4J_URI")
     server = LocalServer(home)
@@ -33,17 +33,17 @@ def status(home: Path | None = None) -> Status:
     with connect(home) as graph:
         release, state = graph.latest_release() or (None, None)
         if own_server or running is None:
-            return Status(True, None, graph.uri, None, graph.username, None, release, state)
+            return Status(True, None, graph.uri, None, graph.auth[0], None, release, state)
         browser = running.browser_url if has_browser() else None
         return Status(True, server.home, graph.uri, browser, USERNAME, server.password_file, release, state)
 
 
-def start(home: Path | None = None) -> Status:
+def start_server(home: Path | None = None) -> Status:
     """Start the private server, unless it runs already or `NEO4J_URI` names another."""
     connect(home).close()
-    return status(home)
+    return server_status(home)
 
 
-def stop(home: Path | None = None) -> bool:
+def stop_server(home: Path | None = None) -> bool:
     """Stop the private server, and return whether it was running."""
     return LocalServer(home).stop()

@@ -18,7 +18,7 @@ def start() -> None:
     """Start the private server. The first start downloads Neo4j (140 MB)."""
     from rsfp_graph.workflows import database
 
-    _print_status(database.start())
+    _print_status(database.start_server())
 
 
 @app.command()
@@ -26,7 +26,7 @@ def stop() -> None:
     """Stop the private server. Its data stays."""
     from rsfp_graph.workflows import database
 
-    console.print("Stopped." if database.stop() else "The private Neo4j was not running.")
+    console.print("Stopped." if database.stop_server() else "The private Neo4j was not running.")
 
 
 @app.command()
@@ -37,9 +37,9 @@ def status(format: FormatOption = Format.table) -> None:
     from rsfp_graph.workflows import database
 
     if format == Format.table:
-        _print_status(database.status())
+        _print_status(database.server_status())
     else:
-        print_rows([asdict(database.status())], format)
+        print_rows([asdict(database.server_status())], format)
 
 
 @app.command()
@@ -70,7 +70,7 @@ def restore(
 
     with connect() as graph:
         restore(graph, file, overwrite=overwrite)
-    _print_status(database.status())
+    _print_status(database.server_status())
 
 
 def _print_status(status: "Status") -> None:
