@@ -16,7 +16,7 @@ from rsfp_graph.proteome import Proteome, row_numbers
 from rsfp_graph.regions import SHARE_INSIDE
 from rsfp_graph.spaces import SPACES
 
-__all__ = ["SPACES", "Vocabulary", "feature_tokens"]
+__all__ = ["SPACES", "Vocabulary", "feature_tokens", "inverse_frequency", "tf_idf"]
 
 _AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 _KMERS = pl.Series("token", ["".join(letters) for letters in product(_AMINO_ACIDS, repeat=3)])
@@ -45,8 +45,8 @@ class Vocabulary:
         proteins = np.zeros(len(tokens), np.int64)
         for counts in _protein_counts(proteome, space, tokens):
             proteins += np.bincount(counts.indices, minlength=len(tokens))
-        idf = 1 + np.log((1 + proteome.proteins.height) / (1 + proteins))
-        return cls(space, np.array(tokens.filter(proteins > 0).to_list(), str), np.float32(idf[proteins > 0]))
+        kept = np.array(tokens.filter(proteins > 0).to_list(), str)
+        return cls(space, kept, inverse_frequency(proteins[proteins > 0], proteome.proteins.height))
 
     def regions(self, proteome: Proteome) -> sparse.csr_array:
         """One row for each region, from the features that lie at least three quarters inside it."""
@@ -56,7 +56,7 @@ class Vocabulary:
         shape = proteome.regions.height, proteome.features.height
         places = inside["region"].to_numpy(), inside["feature"].to_numpy()
         features = sparse.csr_array((inside["count"].cast(pl.Float32).to_numpy(), places), shape)
-        return self._weigh(iter([features @ _token_counts(proteome, self.space, self._tokens)]))
+        return self._weigh(iter([features @ self.token_counts(proteome)]))
 
     def proteins(self, proteome: Proteome) -> sparse.csr_array:
         """One row for each protein, from all its features, those that span regions too."""
@@ -66,10 +66,14 @@ class Vocabulary:
         """One row for each stretch (protein, start, end), by the rule for regions. Stretches may overlap."""
         if self.space == "kmers":
             return self._weigh(_kmer_counts(proteome, stretches, self._tokens))
-        tokens = _token_counts(proteome, self.space, self._tokens)
+        tokens = self.token_counts(proteome)
         return self._weigh(
             _features_inside(proteome, chunk) @ tokens for chunk in stretches.iter_slices(_SPANS_AT_ONCE)
         )
+
+    def token_counts(self, proteome: Proteome) -> sparse.csr_array:
+        """Features × tokens, in a space other than k-mers."""
+        return _token_counts(proteome, self.space, self._tokens)
 
     @cached_property
     def names(self) -> np.ndarray:
@@ -81,14 +85,21 @@ class Vocabulary:
         return pl.Series(self.tokens.tolist(), dtype=pl.String)
 
     def _weigh(self, chunks: Iterator[sparse.csr_array]) -> sparse.csr_array:
-        weighed = [sparse.csr_array((0, len(self.tokens)), dtype=np.float32)]
-        for counts in chunks:
-            counts.sort_indices()  # a row's rounding must not depend on the other rows
-            weights = (1 + np.log(counts.data, dtype=np.float64)) * self.idf[counts.indices]
-            rows = owners(counts.indptr)
-            counts.data = np.float32(weights / np.sqrt(np.bincount(rows, weights**2))[rows])
-            weighed.append(counts)
-        return sparse.vstack(weighed, format="csr")
+        no_rows = sparse.csr_array((0, len(self.tokens)), dtype=np.float32)
+        return sparse.vstack([no_rows, *(tf_idf(counts, self.idf) for counts in chunks)], format="csr")
+
+
+def inverse_frequency(proteins_with_token: np.ndarray, proteins: int) -> np.ndarray:
+    return (1 + np.log((1 + proteins) / (1 + proteins_with_token))).astype(np.float32)
+
+
+def tf_idf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    """(1 + ln count) × idf, in rows of unit length."""
+    counts = counts.sorted_indices()  # a row's rounding must not depend on the other rows
+    weights = (1 + np.log(counts.data, dtype=np.float64)) * idf[counts.indices]
+    rows = owners(counts.indptr)
+    counts.data = (weights / np.sqrt(np.bincount(rows, weights**2))[rows]).astype(np.float32)
+    return counts
 
 
 def feature_tokens(features: pl.DataFrame, space: str) -> pl.DataFrame:

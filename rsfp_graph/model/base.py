@@ -12,7 +12,7 @@ from rsfp_graph.labels import Labels
 from rsfp_graph.model.coupling import Coupling
 from rsfp_graph.model.settings import Settings
 from rsfp_graph.neighbours import Vectors
-from rsfp_graph.proteome import Proteome
+from rsfp_graph.proteome import Knowledge, Proteome
 
 State = dict[str, np.ndarray]
 """What a model learns without labels and all terms share, such as a vocabulary."""
@@ -44,7 +44,8 @@ class Model(ABC):
 
     @classmethod
     @abstractmethod
-    def learn(cls, proteome: Proteome, settings: Settings) -> State: ...
+    def learn(cls, proteome: Proteome, knowledge: Knowledge, settings: Settings) -> State:
+        """The trainer passes the ontology and the mappings, but no annotation."""
 
     @abstractmethod
     def encode(self, proteome: Proteome) -> Any:
@@ -68,6 +69,10 @@ class Model(ABC):
         self, inputs: Any, labels: Labels, coupling: Coupling | None, tuning: Tuning, start: Weights | None
     ) -> Weights:
         """Fit up to 16 terms. The final fit is offered the weights of a validation fold as `start`."""
+
+    def fit_parts(self, inputs: Any, labels: Labels) -> Weights:
+        """Further weights that only `parts` reads, so that validation need not fit them."""
+        return {}
 
     @abstractmethod
     def logits(self, inputs: Any, weights: Weights) -> np.ndarray:

@@ -15,7 +15,7 @@ from rsfp_graph.model.cost import Cost, Objective, Targets
 from rsfp_graph.model.coupling import Coupling
 from rsfp_graph.model.design import Design
 from rsfp_graph.model.settings import Settings
-from rsfp_graph.proteome import Proteome
+from rsfp_graph.proteome import Knowledge, Proteome
 
 # Penalties are stated for each labelled protein, as λ/K, so that they suit a release of any size.
 # Each list starts with the value used when there is no search.
@@ -36,7 +36,7 @@ class WholeProteinModel(Model):
     """Logistic regression on whole proteins. It scores a region as if that were a protein."""
 
     @classmethod
-    def learn(cls, proteome: Proteome, settings: Settings) -> State:
+    def learn(cls, proteome: Proteome, knowledge: Knowledge, settings: Settings) -> State:
         vocabulary = Vocabulary.learn(proteome, settings.space)
         return {"tokens": vocabulary.tokens, "idf": vocabulary.idf}
 

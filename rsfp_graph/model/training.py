@@ -6,7 +6,7 @@ Choices, calibration, thresholds and metrics come from the proteins that a fold 
 
 import weakref
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice, tee
 from typing import Any
 
@@ -73,7 +73,8 @@ def fit_blocks(
     with given_or_local(executor) as pool:
         with stage("Encoding regions"):
             model_type = MODEL_TYPES[settings.model]
-            encoder = Encoder(model_type(settings, model_type.learn(proteome, settings)))
+            unlabelled = replace(knowledge, annotations=knowledge.annotations.clear())
+            encoder = Encoder(model_type(settings, model_type.learn(proteome, unlabelled, settings)))
             inputs = encoder(proteome)
         coupling = None
         if settings.edge_space:
@@ -199,6 +200,7 @@ def _run_trial(job: _Job, trial: _Trial) -> tuple[Weights, np.ndarray]:
 def _finish(job: _Job, block: _Block) -> list[TermFit]:
     model, labels = job.models[-1], job.labels.select(block.columns)
     weights = model.fit(job.inputs, labels, job.coupling, block.tuning, block.start)
+    weights = weights | model.fit_parts(job.inputs, labels)
     fits = []
     for column, (truth, logits) in enumerate(_judged(labels, block.held_out_logits)):
         calibration = fit_calibration(logits.astype(np.float64), truth)

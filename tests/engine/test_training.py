@@ -75,12 +75,13 @@ def test_nothing_known_of_held_out_proteins_changes_any_score(model):
         (protein, DNA, "IDA", True) for protein in held
     ]
     changed += [(protein, RNA, "IDA", False, 1, 60) for protein in held[::3]]
+    mapped = [("PF1", RNA)]  # the default model may read a mapping as a feature, but none as a label
     mask = proteome.proteins["accession"].is_in(held).to_numpy()
     before, after = (
         fit(proteome, knowledge, TERMS, Settings(model=model), held_out=mask)
         for knowledge in (
-            toy.knowledge_of(proteome, annotations),
-            toy.knowledge_of(proteome, changed, [("PF1", RNA)]),
+            toy.knowledge_of(proteome, annotations, mapped if model == "default" else []),
+            toy.knowledge_of(proteome, changed, mapped),
         )
     )
     assert np.array_equal(scores_of(before, proteome), scores_of(after, proteome))
