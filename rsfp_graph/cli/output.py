@@ -1,7 +1,6 @@
 """Results on standard output, as a table for people or TSV and JSON for programs."""
 
 import json
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -10,13 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from rich.console import Console
 
+from rsfp_graph.cells import cell_text, printable
+
 if TYPE_CHECKING:
     import polars as pl
 
 # Names come from users' files, so nothing in them may be read as markup.
 console = Console(markup=False, highlight=False, emoji=False)
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # Beyond this many rows, laying out a boxed table takes longer than the query did.
 _MOST_ROWS_TO_WRAP = 300
 
@@ -32,11 +32,6 @@ FormatOption = Annotated[
 ]
 
 
-def printable(text: str) -> str:
-    """Text with nothing in it that could steer a terminal."""
-    return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)
-
-
 def print_rows(
     rows: "Sequence[Mapping[str, Any]] | pl.DataFrame",
     format: Format = Format.table,
@@ -49,19 +44,11 @@ def print_rows(
     if format == Format.json:
         sys.stdout.write(json.dumps(rows, indent=2, default=str) + "\n")
     elif format == Format.tsv:
-        _print_tsv(rows, columns)
+        from rsfp_graph.spreadsheet import tsv_text
+
+        sys.stdout.write(tsv_text(rows, columns))
     else:
         _print_table(rows, columns)
-
-
-def _print_tsv(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
-    import polars as pl
-
-    from rsfp_graph.spreadsheet import spreadsheet_safe
-
-    cells = {column: [_text(row[column], ".7g") or None for row in rows] for column in columns}
-    frame = pl.DataFrame(cells, schema=dict.fromkeys(columns, pl.String))
-    sys.stdout.write(spreadsheet_safe(frame).write_csv(separator="\t"))
 
 
 def _print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> None:
@@ -71,7 +58,7 @@ def _print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> N
     if not rows:
         console.print("No rows.", style="dim")
         return
-    cells = [[_text(row[column], ".3g") for column in columns] for row in rows]
+    cells = [[cell_text(row[column], ".3g") for column in columns] for row in rows]
     numeric = [all(isinstance(row[column], int | float | None) for row in rows) for column in columns]
     if not console.is_terminal or len(rows) > _MOST_ROWS_TO_WRAP:
         lines = [list(map(printable, columns)), *cells]
@@ -90,18 +77,3 @@ def _print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> N
     for line in cells:
         table.add_row(*line)
     console.print(table)
-
-
-def _text(value: Any, float_format: str) -> str:
-    match value:
-        case None:
-            return ""
-        case bool():
-            return str(value).lower()
-        case float():
-            return format(value, float_format if abs(value) < 1000 else ".2f")
-        case list() | tuple():
-            return "; ".join(_text(item, float_format) for item in value)
-        case dict():
-            return ", ".join(f"{printable(key)}: {_text(item, float_format)}" for key, item in value.items())
-    return printable(str(value))
