@@ -19,7 +19,7 @@ def measure(data: Data) -> list[Measurement]:
 
 
 def _measure(data: Data, release: str) -> Measurement:
-    """Both sides draw their own rounds, the same ones, although a real evaluation draws once for all terms."""
+    """Both sides are timed drawing the same rounds, though an evaluation draws once for all its terms."""
     proteome, knowledge = data.arrays(release)
     cases = protein_cases(make_labels(proteome, knowledge, [TERM]), np.ones(proteome.proteins.height, bool))
     [block] = fit(proteome, knowledge, [TERM], Settings(model="whole_protein")).score(proteome)

@@ -68,20 +68,19 @@ def compare(
     cases: Cases,
     scores: Mapping[Method, np.ndarray],
     *,
-    min_positives: int = 1,
     rounds: int = ROUNDS,
     seed: int = 0,
 ) -> Comparison:
     """Every method meets the same bootstrap rounds, so differences are paired.
 
-    A term with fewer than `min_positives` has no row and is left out of the mean, but is still pooled.
+    A term with fewer than `MIN_TEST_POSITIVES` has no row and is left out of the mean, but is still pooled.
     """
     drawn, proteins = np.unique(cases.proteins, return_inverse=True)
     positives = (cases.truth & cases.counted).sum(axis=0)
     if not positives.any():
         return Comparison(*(pl.DataFrame(schema=schema) for schema in (SCORES, GAINS, CURVES)))
     draws = resample(len(drawn), rounds, seed)
-    judged = np.flatnonzero(positives >= min_positives)
+    judged = np.flatnonzero(positives >= MIN_TEST_POSITIVES)
     columns = {cases.terms[column]: np.array([column]) for column in judged}
     columns[POOLED] = np.arange(len(cases.terms))
     with_curves = list(columns) if len(judged) <= _MOST_TERMS_WITH_CURVES else [POOLED]

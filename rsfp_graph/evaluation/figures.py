@@ -69,7 +69,11 @@ def precision_recall(curves: pl.DataFrame, panels: Panels) -> Figure:
         ax.set(title=title, xlabel="Recall", xlim=(0, 1), ylim=(0, 1.02))
         ax.grid()
     axes[0].set_ylabel("Precision")
-    figure.legend(list(lines.values()), list(lines), loc="outside lower center", ncols=4)
+    if len(panels) == 1:
+        axes[0].set_box_aspect(0.6)
+        axes[0].legend(list(lines.values()), list(lines), loc="center left", bbox_to_anchor=(1.04, 0.5))
+    else:
+        figure.legend(list(lines.values()), list(lines), loc="outside lower center", ncols=4)
     return figure
 
 

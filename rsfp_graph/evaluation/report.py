@@ -25,6 +25,23 @@ from rsfp_graph.evaluation.terms import gains_by_group
 from rsfp_graph.files import atomic_output
 from rsfp_graph.proteome import Proteome
 
+_TEMPORAL_TESTS = {"First annotation": FIRST_FUNCTION, "Any new term": NEW_TERM}
+_REGION_TESTS = {"All regions": REGIONS, "With InterPro": WITH_INTERPRO, "Without InterPro": WITHOUT_INTERPRO}
+_SITE_TESTS = _REGION_TESTS | {"Residues": RESIDUES}
+_INTERVALS = {
+    "folds summary": {"Mean over terms": (PROTEINS, MEAN), "Pooled over terms": (PROTEINS, POOLED)},
+    "sites summary": {title: (test, MEAN) for title, test in _SITE_TESTS.items()},
+    "sites pooled": {title: (test, POOLED) for title, test in _SITE_TESTS.items()},
+    "temporal summary": {
+        f"{title}\n{over}": (test, over) for title, test in _TEMPORAL_TESTS.items() for over in (MEAN, POOLED)
+    },
+}
+_CURVES = {
+    "folds curves": {"Pooled over terms": (PROTEINS, POOLED)},
+    "sites curves": {ligand: (REGIONS, term) for term, ligand in LIGANDS.items()},
+    "temporal curves": {f"{title}, pooled": (test, POOLED) for title, test in _TEMPORAL_TESTS.items()},
+}
+
 
 @dataclass(frozen=True)
 class Provenance:
@@ -34,6 +51,7 @@ class Provenance:
     new_release: str | None
     releases: pl.DataFrame
     """name, and the parallel lists files, formats, versions and checksums."""
+    organisms: Sequence[str]
     methods: Sequence[Method]
     aligner: str
     rounds: int
@@ -90,42 +108,19 @@ def write_report(evaluation: Evaluation, proteome: Proteome, provenance: Provena
 
 
 def _figures(evaluation: Evaluation, region_counts: pl.DataFrame) -> Iterator[tuple[str, Figure]]:
-    scores, gains, curves = evaluation.scores, evaluation.gains, evaluation.curves
-
-    def measured(panels: figures.Panels) -> figures.Panels:
-        return {
-            title: (test, term)
-            for title, (test, term) in panels.items()
-            if scores.filter(test=test, term=term).height
-        }
-
-    temporal = {"First annotation": FIRST_FUNCTION, "Any new term": NEW_TERM}
-    by_site = {"All regions": REGIONS, "With InterPro": WITH_INTERPRO, "Without InterPro": WITHOUT_INTERPRO}
-    summaries = {
-        "folds": {"Mean over terms": (PROTEINS, MEAN), "Pooled over terms": (PROTEINS, POOLED)},
-        "sites": {title: (test, MEAN) for title, test in (by_site | {"Residues": RESIDUES}).items()},
-        "temporal": {
-            f"{title}, {over}": (test, over) for title, test in temporal.items() for over in (MEAN, POOLED)
-        },
-    }
-    with_curves = {
-        "folds": {"Pooled over terms": (PROTEINS, POOLED)},
-        "sites": {ligand: (REGIONS, term) for term, ligand in LIGANDS.items()},
-        "temporal": {f"{title}, pooled": (test, POOLED) for title, test in temporal.items()},
-    }
-    for part in summaries:
-        if panels := measured(summaries[part]):
-            yield f"{part} summary", figures.intervals(scores, panels)
-        if panels := measured(with_curves[part]):
-            yield f"{part} curves", figures.precision_recall(curves, panels)
-
-    for test in by_site.values():
-        if test in scores["test"]:
-            yield (
-                f"ligands in {test}",
-                paper_figures.ligand_boxes(scores.filter(test=test), gains.filter(test=test)),
-            )
-    for test in (PROTEINS, *temporal.values()):
+    """Each figure that there is something to show in."""
+    scores, gains = evaluation.scores, evaluation.gains
+    measured = set(scores.select("test", "term").iter_rows())
+    kinds = (_INTERVALS, figures.intervals, scores), (_CURVES, figures.precision_recall, evaluation.curves)
+    for layouts, draw, table in kinds:
+        for name, panels in layouts.items():
+            if shown := {title: panel for title, panel in panels.items() if panel in measured}:
+                yield name, draw(table, shown)
+    for test in _REGION_TESTS.values():
+        if (test, MEAN) in measured:
+            own = scores.filter(test=test), gains.filter(test=test)
+            yield f"ligands in {test}", paper_figures.ligand_boxes(*own)
+    for test in (PROTEINS, *_TEMPORAL_TESTS.values()):
         if gains.filter(test=test, method="paper", term=MEAN).height:
             own = scores.filter(test=test), gains.filter(test=test)
             yield f"terms by {test}", paper_figures.term_bars(*own, evaluation.terms)

@@ -8,7 +8,7 @@ import polars as pl
 
 from rsfp_graph.errors import InputError
 from rsfp_graph.evaluation.bootstrap import ROUNDS
-from rsfp_graph.evaluation.comparison import MIN_TEST_POSITIVES, Comparison, compare
+from rsfp_graph.evaluation.comparison import Comparison, compare
 from rsfp_graph.evaluation.folds import fold_table, protein_cases, splits_of
 from rsfp_graph.evaluation.methods import Method
 from rsfp_graph.evaluation.predictions import Predictions
@@ -95,9 +95,7 @@ def evaluate(
                 advance(1)
             cases = protein_cases(make_labels(proteome, knowledge, fitted), scored)
             tested = {method: matrix[cases.proteins] for method, matrix in by_protein.items()}
-            comparisons.append(
-                compare(cases, tested, min_positives=MIN_TEST_POSITIVES, rounds=rounds, seed=seed)
-            )
+            comparisons.append(compare(cases, tested, rounds=rounds, seed=seed))
             if spaces := [method.space for method in methods if method.name == "paper" and method.space]:
                 scopes = term_scopes(comparisons[-1], spaces[0])
             if truth:

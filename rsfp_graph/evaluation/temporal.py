@@ -10,7 +10,7 @@ from scipy import sparse
 from rsfp_graph.errors import InputError
 from rsfp_graph.evaluation.bootstrap import ROUNDS
 from rsfp_graph.evaluation.cafa import cafa_score, information_accretion
-from rsfp_graph.evaluation.comparison import MIN_TEST_POSITIVES, Cases, Comparison, compare
+from rsfp_graph.evaluation.comparison import Cases, Comparison, compare
 from rsfp_graph.evaluation.methods import Method
 from rsfp_graph.evaluation.scoring import Split
 from rsfp_graph.labels import informative_terms, make_labels
@@ -75,9 +75,7 @@ class Holdout:
             truth, counted = after[:, rows].toarray(), ~known[:, rows].toarray()
             tested = {method: matrix[np.ix_(proteins, judged["column"])] for method, matrix in scores.items()}
             cases = Cases(test, judged["term"].to_list(), proteins, truth, counted)
-            comparisons.append(
-                compare(cases, tested, min_positives=MIN_TEST_POSITIVES, rounds=rounds, seed=seed)
-            )
+            comparisons.append(compare(cases, tested, rounds=rounds, seed=seed))
             for method, matrix in tested.items():
                 score = cafa_score(
                     after, matrix, rows, self.ontology, accretion, known=known, counted=self.informative

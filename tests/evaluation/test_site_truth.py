@@ -77,14 +77,16 @@ def test_regions_are_also_judged_apart_by_whether_interpro_matches_them():
     truth = truth_of(("A", ZINC, 1, 300, [5, 250]), ("B", DNA, 1, 100, [1]))
     scores = {Method.of("length"): truth.scores_of(predictions_of([0.9, 0.1, 0.2, 0.8, 0]))}
     found = (
-        truth.compare(scores, rounds=20).scores.filter(term=ZINC)["test", "cases", "positives", "aupr"].rows()
+        truth.compare(scores, rounds=20)
+        .scores.filter(term="pooled")["test", "cases", "positives", "aupr"]
+        .rows()
     )
     assert found[:3] == [
-        ("regions", 4, 2, pytest.approx((1 + 2 / 3) / 2)),
-        ("regions with InterPro", 2, 1, 1),
-        ("regions without InterPro", 2, 1, 0.5),
+        ("regions", 4, 2, pytest.approx((1 / 2 + 2 / 6) / 2)),
+        ("regions with InterPro", 2, 1, 1 / 2),
+        ("regions without InterPro", 2, 1, 1 / 4),
     ]
-    assert found[3][:3] == ("residues", 400, 15 + 21)
+    assert found[3][:3] == ("residues", 400, 15 + 21 + 11)
 
 
 def test_coverage_and_region_counts():

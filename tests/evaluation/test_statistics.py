@@ -58,7 +58,7 @@ def test_mean_and_pooled_figures_equal_scikit_learn_on_the_counted_cases():
     truth[:2, 2] = True
     counted, scores = random.random(truth.shape) < 0.9, truth + random.normal(size=truth.shape)
     counted[:2] = True
-    result = compare(cases_of(truth, counted=counted), {PAPER: scores}, min_positives=5, rounds=20)
+    result = compare(cases_of(truth, counted=counted), {PAPER: scores}, rounds=20)
     each = [average_precision_score(truth[counted[:, k], k], scores[counted[:, k], k]) for k in (0, 1)]
     pooled = average_precision_score(truth[counted], scores[counted])
     assert dict(result.scores["term", "aupr"].iter_rows()) == pytest.approx(
