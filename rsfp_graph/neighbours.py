@@ -51,9 +51,9 @@ class Cosines:
 class PrefixIndex:
     """An inverted index that lets a search stop early, by the Cauchy–Schwarz inequality.
 
-    Features are ordered from rare to common. If f is the first that two vectors share, their cosine is at most
-    the product of their lengths from f on. Each feature lists its vectors by that length, longest first, so a
-    search leaves a list as soon as the bound falls under its weakest neighbour so far.
+    Features are ordered from rare to common. If f is the first that two vectors share, their cosine is at
+    most the product of their lengths from f on. Each feature lists its vectors by that length, longest first,
+    so a search leaves a list as soon as the bound falls under its weakest neighbour so far.
     """
 
     def __init__(self, vectors: sparse.csr_array) -> None:
@@ -101,9 +101,15 @@ class Search:
 
 @_kernel
 def _accumulate(
-    rows: ndarray, starts: ndarray, features: ndarray, values: ndarray,
-    list_starts: ndarray, listed: ndarray, listed_values: ndarray, cosines: ndarray,
-) -> None:  # fmt: skip
+    rows: ndarray,
+    starts: ndarray,
+    features: ndarray,
+    values: ndarray,
+    list_starts: ndarray,
+    listed: ndarray,
+    listed_values: ndarray,
+    cosines: ndarray,
+) -> None:
     for i in range(len(rows)):
         sums = cosines[i]
         for entry in range(starts[rows[i]], starts[rows[i] + 1]):
@@ -121,9 +127,16 @@ def pair_hash(first: np.uint64, second: np.uint64) -> np.uint64:
 
 @_kernel
 def _offer(
-    candidate: int, cosine: float, query: int, sizes: ndarray, salts: ndarray, wanted: int,
-    floor: float, found: ndarray, cosines: ndarray,
-) -> float:  # fmt: skip
+    candidate: int,
+    cosine: float,
+    query: int,
+    sizes: ndarray,
+    salts: ndarray,
+    wanted: int,
+    floor: float,
+    found: ndarray,
+    cosines: ndarray,
+) -> float:
     """Put a candidate in its place in a sorted list. Returns the least cosine that can still enter."""
     order = pair_hash(salts[query], salts[candidate])
     place = len(found) - 1
@@ -148,9 +161,15 @@ def _offer(
 
 @_kernel
 def _search_all(
-    queries: ndarray, all_cosines: ndarray, sizes: ndarray, salts: ndarray, wanted: ndarray,
-    lowest: float, found: ndarray, cosines: ndarray,
-) -> None:  # fmt: skip
+    queries: ndarray,
+    all_cosines: ndarray,
+    sizes: ndarray,
+    salts: ndarray,
+    wanted: ndarray,
+    lowest: float,
+    found: ndarray,
+    cosines: ndarray,
+) -> None:
     for i in range(len(queries)):
         query, floor, row = np.int64(queries[i]), lowest, all_cosines[i]
         for other in range(len(row)):
@@ -162,11 +181,26 @@ def _search_all(
 
 @_kernel
 def _search_pruned(
-    queries: ndarray, starts: ndarray, features: ndarray, values: ndarray, rests: ndarray, tails: ndarray,
-    list_starts: ndarray, listed: ndarray, listed_values: ndarray, listed_rests: ndarray, listed_tails: ndarray,
-    spread: ndarray, seen_by: ndarray, sizes: ndarray, salts: ndarray, wanted: ndarray,
-    lowest: float, found: ndarray, cosines: ndarray,
-) -> None:  # fmt: skip
+    queries: ndarray,
+    starts: ndarray,
+    features: ndarray,
+    values: ndarray,
+    rests: ndarray,
+    tails: ndarray,
+    list_starts: ndarray,
+    listed: ndarray,
+    listed_values: ndarray,
+    listed_rests: ndarray,
+    listed_tails: ndarray,
+    spread: ndarray,
+    seen_by: ndarray,
+    sizes: ndarray,
+    salts: ndarray,
+    wanted: ndarray,
+    lowest: float,
+    found: ndarray,
+    cosines: ndarray,
+) -> None:
     for i in range(len(queries)):
         query, floor = np.int64(queries[i]), lowest
         seen_by[query] = query

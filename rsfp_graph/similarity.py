@@ -161,9 +161,15 @@ def _join_rings(rings: ndarray, starts: ndarray, chosen: ndarray) -> None:
 
 @njit(cache=True, nogil=True)
 def _join_nearest(
-    queries: ndarray, nearest: ndarray, nearest_cosines: ndarray, rings: ndarray, starts: ndarray,
-    hashes: ndarray, chosen: ndarray, cosines: ndarray,
-) -> None:  # fmt: skip
+    queries: ndarray,
+    nearest: ndarray,
+    nearest_cosines: ndarray,
+    rings: ndarray,
+    starts: ndarray,
+    hashes: ndarray,
+    chosen: ndarray,
+    cosines: ndarray,
+) -> None:
     """Fill each region's remaining choices from the nearest rings, entering each at a place of its own."""
     for i in range(len(queries)):
         first, last = starts[queries[i]], starts[queries[i] + 1]

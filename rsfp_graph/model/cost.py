@@ -65,7 +65,7 @@ class Targets:
 
 @dataclass(frozen=True)
 class Bags:
-    """Sets of points, each with a label and an importance for each term. A positive region is a set of one."""
+    """Sets of points, with a label and an importance for each term. A positive region is a set of one."""
 
     starts: np.ndarray
     members: np.ndarray
@@ -85,7 +85,8 @@ class Bags:
     ) -> Self:
         """Bag b holds the design's rows offsets[chosen[b]]:offsets[chosen[b] + 1]."""
         sizes = offsets[chosen + 1] - offsets[chosen]
-        order = np.argsort(sizes, kind="stable")[np.count_nonzero(sizes == 0) :]  # like sizes predict well
+        # Runs of equal sizes spare the processor mispredicted branches.
+        order = np.argsort(sizes, kind="stable")[np.count_nonzero(sizes == 0) :]
         rows, starts = spans(offsets[chosen[order]], sizes[order])
         members = design.point_of_row[rows].astype(np.uint32)
         return cls(

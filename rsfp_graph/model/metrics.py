@@ -52,7 +52,7 @@ def average_precision(truth: np.ndarray, scores: np.ndarray) -> float:
 
 
 def _cuts(truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The positives' distinct scores, highest first, with the calls and the correct calls at or above each."""
+    """The positives' distinct scores, falling, with all calls and the correct ones at or above each."""
     thresholds, positives = np.unique(scores[truth], return_counts=True)
     called = len(scores) - np.searchsorted(np.sort(scores), thresholds)
     return thresholds[::-1], called[::-1], np.cumsum(positives[::-1])

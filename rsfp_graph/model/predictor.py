@@ -74,7 +74,7 @@ class Encoder:
 
 
 class Predictor:
-    """Some terms' fits, with all they need to score proteins. A protein's scores depend on no other protein."""
+    """Some terms' fits, with all they need. A protein's scores depend on no other protein."""
 
     def __init__(self, encoder: Encoder, split: pl.DataFrame, fits: Iterable[TermFit]) -> None:
         self.encoder, self.model, self.settings = encoder, encoder.model, encoder.model.settings
@@ -105,7 +105,7 @@ class Predictor:
             yield Scores([fit.term for fit in block], scores)
 
     def parts(self, proteome: Proteome, term: str, regions: np.ndarray) -> pl.DataFrame:
-        """region, start, end, score: where within these regions (rows) the term sits, if the model can tell."""
+        """region, start, end, score: where in these regions the term sits, if the model can tell."""
         fit = self._fit(term)
         parts = PARTS.to_frame()
         if not fit.whole_protein:

@@ -14,7 +14,7 @@ from rsfp_graph.model.coupling import Coupling
 BATCH = 128
 EDGES_A_BATCH = 1024
 MOMENTUM = 0.9
-RATE = 0.1
+RATE = 0.05  # for a whole epoch, in units of the inverse curvature
 RATE_DECAY = 0.9
 EPOCHS = 50
 
@@ -30,7 +30,7 @@ def minimise(
     weights = cost.block(start)
     gradient, velocity = lanes.zeros(2, len(weights))
     batches = minibatches(cost, seed)
-    rates = np.float32(RATE * KNOB[0] / len(batches)) / cost.curvature()
+    rates = np.float32(RATE / len(batches)) / cost.curvature()
     best, lowest = weights.copy(), cost(weights, gradient)
     order = np.random.default_rng(seed)
     for _ in range(epochs):
@@ -44,9 +44,6 @@ def minimise(
         value = cost(weights, gradient)
         best, lowest = np.where(value < lowest, weights, best), np.fmin(value, lowest)
     return best[:, : cost.terms]
-
-
-KNOB = [1.0]
 
 
 def minibatches(cost: Cost, seed: int) -> list[Cost]:

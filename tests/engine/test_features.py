@@ -35,12 +35,20 @@ def tokens(vocabulary, matrix):
 @pytest.mark.parametrize(
     ("space", "expected"),
     [
-        ("keywords", [{"domain", "wd", "repeat", "containing", "binding", "site", "atp"}, {"domain", "kinase"}, {"motif", "nls"}, set()]),
+        (
+            "keywords",
+            [
+                {"domain", "wd", "repeat", "containing", "binding", "site", "atp"},
+                {"domain", "kinase"},
+                {"motif", "nls"},
+                set(),
+            ],
+        ),
         ("interpro", [{"IPR1", "IPR3"}, {"IPR2"}, set(), set()]),
         ("signatures", [set(), set(), set(), set()]),
         ("kmers", [{"AAA"}, {"CCC"}, {"MKV"}, set()]),
     ],
-)  # fmt: skip
+)
 def test_a_region_has_the_tokens_of_what_lies_three_quarters_inside_it(proteome, space, expected):
     vocabulary = Vocabulary.learn(proteome, space)
     assert tokens(vocabulary, vocabulary.regions(proteome)) == expected

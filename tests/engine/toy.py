@@ -17,7 +17,16 @@ PARENTS = {
     DNA: NUCLEIC,
     RNA: NUCLEIC,
 }
-FAMILIES = ["Zinc cluster", "RNA recognition motif", "Protein kinase", "WD40 repeat", "Ankyrin repeat", "SH3", "PDZ", "Armadillo fold"]  # fmt: skip
+FAMILIES = [
+    "Zinc cluster",
+    "RNA recognition motif",
+    "Protein kinase",
+    "WD40 repeat",
+    "Ankyrin repeat",
+    "SH3",
+    "PDZ",
+    "Armadillo fold",
+]
 FUNCTIONS = {"Zinc cluster": DNA, "RNA recognition motif": RNA, "Protein kinase": KINASE}
 
 
