@@ -44,15 +44,6 @@ def unpack(packed: bytes, length: int) -> Vectors:
     return low + step * np.frombuffer(packed, np.uint8, offset=4 * width).reshape(-1, width)
 
 
-def span_means(
-    blocks: Vectors, length: int, starts: NDArray[np.integer], ends: NDArray[np.integer]
-) -> Vectors:
-    """The mean vector of each span (1-based, inclusive). A block counts by the residues it shares."""
-    edges = block_edges(length)
-    shared = np.minimum(ends[:, None], edges[1:]) - np.maximum(starts[:, None] - 1, edges[:-1])
-    return (shared.clip(0) / (ends - starts + 1)[:, None]).astype(np.float32) @ blocks
-
-
 def cache_path(source: str) -> Path:
     """A hub model is known by its name, a folder by its weights, so that changed weights start afresh."""
     name = source.replace("/", "--")
