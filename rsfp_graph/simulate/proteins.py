@@ -1,4 +1,4 @@
-"""Invented proteins: groups of homologues that share an architecture, with their sequences and matches."""
+"""Invented proteins: groups of homologues that share an architecture, with their sequences."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from rsfp_graph.simulate.families import Catalogue, invented_words, zipf
+from rsfp_graph.simulate.families import Catalogue, zipf
 
 _RESIDUES = np.frombuffer(b"LAGVESIKRDTPNQFYMHCW", dtype=np.uint8)
 _ABUNDANCE = np.array([97, 83, 71, 69, 67, 66, 59, 58, 55, 55, 54, 47, 41, 39, 39, 29, 24, 23, 14, 11])
@@ -114,40 +114,3 @@ def _runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The ranges from each start, one after another."""
     shifts = (starts - (np.cumsum(lengths) - lengths)).astype(np.int32)
     return np.repeat(shifts, lengths) + np.arange(lengths.sum(), dtype=np.int32)
-
-
-def matches(population: Population, catalogue: Catalogue, rng: np.random.Generator) -> pl.DataFrame:
-    """protein, start, end, analysis, signature, description, entry, entry_name: as a scan would find them."""
-    segments = population.segments.select("protein", "start", "end", "kind", "family")
-    hits = segments.join(catalogue.signatures, on="family").sort("protein", "start", "signature")
-    hits = hits.with_columns(
-        start=pl.col("start") + rng.integers(0, 4, hits.height),
-        end=pl.col("end") - rng.integers(0, 4, hits.height),
-    ).filter(rng.random(hits.height) < 0.92)
-
-    def predicted(kind: str, share: float, analysis: str, signature: str, text: str) -> pl.DataFrame:
-        chosen = segments.filter(pl.col("kind") == kind)
-        return chosen.filter(rng.random(chosen.height) < share).with_columns(
-            analysis=pl.lit(analysis), signature=pl.lit(signature), description=pl.lit(text)
-        )
-
-    grouped = population.proteins.filter(pl.col("group") % 5 > 0)
-    whole_families = grouped.select(
-        "protein",
-        start=pl.lit(1, dtype=pl.Int64),
-        end="length",
-        analysis=pl.lit("PANTHER"),
-        signature=pl.format("PTHR{}", pl.col("group") // 4 + 9_000_000),
-        description=invented_words(grouped["group"].to_numpy() // 4).str.to_titlecase() + " family protein",
-    ).join(segments.filter(pl.col("kind") == "helix"), on="protein", how="anti")
-    found = [
-        hits,
-        whole_families,
-        predicted("signal", 1, "SignalP_EUK", "SignalP-noTM", "SignalP-noTM"),
-        predicted("helix", 1, "TMHMM", "TMhelix", "Membrane-embedded region"),
-        predicted("spacer", 0.8, "MobiDBLite", "mobidb-lite", "consensus disorder prediction"),
-        predicted("motif", 0.5, "MobiDBLite", "mobidb-lite", "consensus disorder prediction"),
-        predicted("spacer", 0.25, "Coils", "Coil", "Coil"),
-    ]
-    columns = ["protein", "start", "end", "analysis", "signature", "description", "entry", "entry_name"]
-    return pl.concat(found, how="diagonal").select(columns).sort("protein", "start", "signature")

@@ -10,7 +10,8 @@ import polars as pl
 from rsfp_graph.errors import InputError
 from rsfp_graph.simulate import evidence
 from rsfp_graph.simulate.families import Catalogue, make_catalogue
-from rsfp_graph.simulate.proteins import Population, make_population, matches, sequences
+from rsfp_graph.simulate.proteins import Population, make_population, sequences
+from rsfp_graph.simulate.scan import matches
 from rsfp_graph.simulate.terms import functions, obo_text
 
 TAXON = 32630  # NCBI's "synthetic construct"
