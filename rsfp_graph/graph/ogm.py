@@ -1,4 +1,4 @@
-"""py2neo classes for our nodes, for notebooks that use it. Needs the `py2neo` extra; nothing else uses this."""
+"""py2neo classes for our nodes, for notebooks that use it. Needs the `py2neo` extra."""
 
 from py2neo.ogm import Model, Property, Related, RelatedFrom, RelatedTo, Repository
 

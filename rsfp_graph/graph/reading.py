@@ -44,6 +44,10 @@ def read_regions(graph: Graph, accessions: Keys) -> pl.DataFrame:
     return read_table(graph, match, PROTEIN_KEY | fields("r", REGIONS), accessions).sort("protein", "start")
 
 
+def read_matches(graph: Graph, accessions: Keys) -> pl.DataFrame:
+    return read_table(graph, f"{EACH_PROTEIN}-[e:HAS_MATCH]->(f)", MATCH_COLUMNS, accessions)
+
+
 def read_proteome(graph: Graph, accessions: Keys | None = None) -> Proteome:
     """All proteins, or those named, with their regions and features."""
     whole = accessions is None
@@ -53,7 +57,7 @@ def read_proteome(graph: Graph, accessions: Keys | None = None) -> Proteome:
     proteins = read_table(
         graph, EACH_PROTEIN, fields("p", PROTEINS, "accession", "taxon", "sequence"), accessions
     )
-    matches = read_table(graph, f"{EACH_PROTEIN}-[e:HAS_MATCH]->(f)", MATCH_COLUMNS, accessions)
+    matches = read_matches(graph, accessions)
     if whole:
         features = read_table(graph, "MATCH (f:Feature)", fields("f", FEATURES)).drop_nulls("id")
     else:

@@ -63,6 +63,8 @@ def load(
         if releases and releases[-1] is not existing and releases[-1].state != "ready":
             graph.require_ready()
         with stage("Reading the graph"):
+            if existing and existing.state != "ready":  # an import may have been cut short before indexing
+                ensure_schema(graph, search=False)
             loader = Loader(graph)
         with stage("Reading the files"):
             content = read_release(files, loader.known)
