@@ -57,14 +57,18 @@ def similar_pairs(
 
 
 def cosine_threshold(sample: Vectors) -> tuple[float, float]:
-    """The 95th percentile of the cosines of different rows, rounded up to 2⁻¹⁶, and the share above it."""
+    """The 95th percentile of the cosines of different rows, rounded up to 2⁻¹⁶, and the share above it.
+
+    If so many pairs are identical that it would be 1 and leave no edge, it is taken among the other pairs.
+    """
     pairs = sample.shape[0] * (sample.shape[0] - 1)
     firsts, sets = distinct_rows(sample)
     cosines, sizes, counts = Cosines(sample[firsts]), np.bincount(sets), np.zeros(_BINS + 1, np.int64)
     for rows in cosines.chunks(np.arange(len(firsts), dtype=np.int32)):
         _count_cosines(rows, cosines.of(rows), sizes, counts)
     above = counts.sum() - np.cumsum(counts)
-    edge = int(np.argmax(100 * above <= (100 - PERCENTILE) * pairs))
+    ignored = counts[-1] if 100 * counts[-1] > (100 - PERCENTILE) * pairs else 0
+    edge = int(np.argmax(100 * (above - ignored) <= (100 - PERCENTILE) * (pairs - ignored)))
     return edge / _BINS, float(above[edge] / max(pairs, 1))
 
 
@@ -91,7 +95,7 @@ def strongest_pairs(
     only for the neighbours that the ring cannot give.
     """
     filled = vectors.any(axis=1) if isinstance(vectors, ndarray) else np.diff(vectors.indptr) > 0
-    if threshold >= 1 or not filled.any():
+    if not filled.any():
         return np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32)
     top_k = min(top_k, len(hashes))
     firsts, sets = distinct_rows(vectors)

@@ -84,6 +84,14 @@ def test_duplicates_form_a_ring_and_empty_rows_have_no_edges():
     assert degrees(similar_pairs(vectors, names(2000)), 2000).tolist() == [16] * 200 + [0] * 1800
 
 
+def test_a_vector_that_half_the_regions_share_does_not_raise_the_threshold_to_one():
+    common = sparse.csr_array(np.ones((300, 1)))
+    edges = similar_pairs(sparse.block_diag([common, unit_rows(300, 50, 0.1)]), names(600))
+    assert edges.threshold < 0.5
+    assert degrees(edges, 600)[:300].tolist() == [16] * 300
+    assert np.median(degrees(edges, 600)[300:]) >= 16
+
+
 def test_equally_near_vectors_share_the_edges_evenly():
     """300 vectors share one token, and each has one of its own: all their cosines are equal."""
     alike = normalize(np.hstack([np.ones((300, 1)), np.eye(300)]))
