@@ -34,6 +34,11 @@ class Question:
     cypher: str
     """The whole file, header included."""
 
+    @property
+    def body(self) -> str:
+        """The query without its header."""
+        return re.sub(r"\A(//.*\n)+", "", self.cypher)
+
 
 @cache
 def questions() -> tuple[Question, ...]:

@@ -1,0 +1,85 @@
+"""The question library and the Cypher box."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel
+
+from rsfp_graph.errors import InputError, RsfpError
+from rsfp_graph.graph.library import find_question, questions
+from rsfp_graph.graph.neighbours import network_of
+from rsfp_graph.graph.overview import example_values
+from rsfp_graph.web.replies import AnyGraph, ReadyGraph, download, reply
+from rsfp_graph.workflows.ask import Answer, Limits, answer, run_cypher
+
+router = APIRouter()
+
+TYPED = Limits(rows=1000, seconds=10, size=2_000_000)
+_SHOWN = Limits(rows=500, seconds=120)
+_DOWNLOADED = Limits(rows=500_000, seconds=600)
+_typing_places = threading.BoundedSemaphore(4)
+
+
+class Asked(BaseModel):
+    parameters: dict[str, Any] = {}
+    format: Literal["json", "tsv"] = "json"
+
+
+class Typed(Asked):
+    query: str
+
+
+@router.get("/questions")
+def get_questions(graph: AnyGraph) -> Response:
+    return reply(graph, questions())
+
+
+@router.get("/examples")
+def get_examples(graph: ReadyGraph) -> Response:
+    return reply(graph, example_values(graph))
+
+
+@router.post("/questions/{name}")
+def ask_question(graph: AnyGraph, name: str, asked: Asked) -> Response:
+    question = find_question(name)
+    limits = _DOWNLOADED if asked.format == "tsv" else _SHOWN
+    result, values = answer(graph.unrecorded, question, asked.parameters, limits)
+    if asked.format == "tsv":
+        return _download_whole(result, question.name)
+    graph.note(question.cypher, values)
+    return reply(graph, _table(result))
+
+
+@router.post("/cypher")
+def run_typed(graph: AnyGraph, typed: Typed) -> Response:
+    with _a_typing_place():
+        result = run_cypher(graph, typed.query, typed.parameters, limits=TYPED)
+    if typed.format == "tsv":
+        return _download_whole(result, "query")
+    return reply(graph, {**_table(result), "network": network_of(graph.unrecorded, [result])})
+
+
+@contextmanager
+def _a_typing_place() -> Iterator[None]:
+    """Slow typed queries must not take every thread from the pages."""
+    if not _typing_places.acquire(timeout=2):
+        raise RsfpError("The server is busy with other typed queries. Try again in a moment.")
+    try:
+        yield
+    finally:
+        _typing_places.release()
+
+
+def _table(result: Answer) -> dict[str, Any]:
+    return {"columns": result.columns, "rows": result.rows, "truncated": result.truncated}
+
+
+def _download_whole(result: Answer, name: str) -> Response:
+    if result.truncated:
+        raise InputError(
+            f"The answer has more than {len(result.rows):,} rows. Save it with `rsfp query --format tsv`."
+        )
+    return download(result.rows, result.columns, name)
