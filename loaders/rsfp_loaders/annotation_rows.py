@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from rsfp_loaders.evidence import is_evidence
+from rsfp_loaders.evidence import evidence_or_null
 from rsfp_loaders.reading import Reading
-from rsfp_loaders.rows import go_id
+from rsfp_loaders.rows import go_id, per_value
 from rsfp_loaders.tables import ANNOTATIONS, conform
 
 RELATION_IDS = {
@@ -42,19 +42,21 @@ STATED_ANNOTATIONS = pl.Schema(
 def valid_annotations(file: Reading, rows: pl.DataFrame, origin: str) -> pl.DataFrame:
     """The well-formed rows, as STATED_ANNOTATIONS. `qualifier` comes in as the file has it, with any NOT."""
     rows = conform(rows, STATED_ANNOTATIONS)
-    qualifiers = {text: _parse_qualifier(text) for text in rows["qualifier"].drop_nulls().unique()}
+    words = pl.col("qualifier").unique().drop_nulls()
+    qualifiers = {text: _parse_qualifier(text) for text in rows.select(words).to_series()}
+    relations = {text: relation for text, (_, relation) in qualifiers.items() if relation != text}
     negations = [text for text, (negated, _) in qualifiers.items() if negated]
     rows = rows.with_columns(
-        go_id("stated_term"),
-        pl.col("evidence").str.to_uppercase(),
-        pl.col("qualifier").replace({text: relation for text, (_, relation) in qualifiers.items()}),
+        per_value("stated_term", go_id),
+        per_value("evidence", evidence_or_null),
+        pl.col("qualifier").replace(relations),
         negated=pl.col("qualifier").is_in(negations).fill_null(False),
         origin=pl.lit(origin),
     )
     checks = {
         "no protein id": pl.col("id").is_not_null(),
         "no valid GO id": pl.col("stated_term").is_not_null(),
-        "an unknown evidence code": is_evidence("evidence"),
+        "an unknown evidence code": pl.col("evidence").is_not_null(),
         "an unknown qualifier": pl.col("qualifier").is_in(list(RELATION_IDS)).fill_null(True),
     }
     rows = file.valid(rows, checks)
@@ -71,11 +73,9 @@ def _parse_qualifier(text: str) -> tuple[bool, str | None]:
 
 def iso_date(column: str) -> pl.Expr:
     """A date written year first, with or without separators, as `YYYY-MM-DD`; otherwise null."""
-    digits = pl.col(column).str.replace_many(["-", "/", "."], [""]).str.head(8)
-    return digits.str.to_date("%Y%m%d", strict=False).map_batches(_as_text, return_dtype=pl.String)
 
+    def parse(text: pl.Expr) -> pl.Expr:
+        digits = text.str.replace_many(["-", "/", "."], [""]).str.extract(r"^((?:19|20)[0-9]{6})")
+        return digits.str.to_date("%Y%m%d", strict=False)
 
-def _as_text(dates: pl.Series) -> pl.Series:
-    # Formatting is slow, and a file has few distinct dates.
-    distinct = dates.unique()
-    return dates.replace_strict(distinct, distinct.cast(pl.String), return_dtype=pl.String)
+    return per_value(column, parse)

@@ -31,10 +31,10 @@ class Assembly:
         self._has_sequence_file = any(
             FORMATS[name].stage in (Stage.SEQUENCES, Stage.ENTRIES) for name in formats
         )
-        self._has_annotation_file = "GAF" in formats or "GPAD" in formats
         self._proteins = ProteinJoin(known)
         self._features = FeatureJoin()
         self._pieces = {name: [empty(schema)] for name, schema in _SCHEMAS.items()}
+        self._cross_references: list[tuple[Reading, pl.DataFrame]] = []
         self._ontology: Reading | None = None
         self._eco_codes: dict[str, str] = {}
         self._term_join: TermJoin | None = None
@@ -77,7 +77,9 @@ class Assembly:
                 self._add_sites(file, batch)
 
     def finish(self, files: Sequence[Reading]) -> Release:
-        features, matches = self._features.finish(*self._proteins.with_taxa_and_kinds())
+        proteins, kinds = self._proteins.with_taxa_and_kinds()
+        features, matches = self._features.finish(proteins, kinds)
+        self._add_cross_references(proteins)
         joined = {
             name: pl.concat(self._pieces[name]).unique()
             for name in ("term_edges", "mappings", "named", "sites")
@@ -128,14 +130,30 @@ class Assembly:
 
     def _add_annotations(self, file: Reading, rows: pl.DataFrame) -> None:
         origin = rows["origin"][0]
-        if origin == "uniprot" and self._has_annotation_file:
-            # Today's entries beside an old GAF would leak later knowledge into an old release's labels.
-            file.skip(rows, "a GO cross-reference (the GAF or GPAD is used instead)")
-            return
         rows = self._terms.annotations(file, rows, self._proteins.catalogue_for(file))
         self._name(rows, origin)
         self._proteins.add_taxa(rows)
-        self._keep("annotations", self._terms.resolved(file, rows))
+        rows = self._terms.resolved(file, rows)
+        if origin == "uniprot":
+            self._cross_references.append((file, conform(rows, tables.ANNOTATIONS)))
+        else:
+            self._keep("annotations", rows)
+
+    def _add_cross_references(self, proteins: pl.DataFrame) -> None:
+        """UniProtKB entries' GO terms count only for organisms that no GAF or GPAD here covers.
+
+        Today's entries beside an old GAF would otherwise leak later knowledge into an old release's labels.
+        """
+        in_gaf = pl.concat(self._pieces["named"]).filter(origin="gaf").select(accession="protein")
+        taxa = proteins.join(in_gaf, on="accession", how="semi").select("taxon").unique()
+        covered = proteins.join(taxa, on="taxon", how="semi", nulls_equal=True).select(protein="accession")
+        for file, rows in self._cross_references:
+            kept = rows.join(covered, on="protein", how="anti")
+            if kept.height < rows.height:
+                file.skipped["a GO cross-reference (the GAF or GPAD is used instead)"] += (
+                    rows.height - kept.height
+                )
+            self._keep("annotations", kept)
 
     def _add_sites(self, file: Reading, batch: Batch) -> None:
         catalogue = self._proteins.catalogue_for(file)

@@ -70,9 +70,9 @@ class Catalogue:
         return file.without(rows, pl.col("protein").is_null(), UNMATCHED)
 
     def check_matching(self, file: Reading, advice: str) -> None:
-        """Refuse a file most of whose rows match no protein, unless it is simply wider than the release.
+        """Refuse a file most of whose rows match no protein, unless it is just wider than the release.
 
-        It is wider when it covers most proteins of its organisms, and its other rows have ids of the same kind.
+        It is wider if it covers most of its organisms' proteins, and its other ids are of the same kind.
         """
         matching = self._matching.get(id(file), Matching())
         missing, total = matching.unmatched.total(), matching.unmatched.total() + matching.matched.total()
@@ -133,7 +133,7 @@ class Catalogue:
 
 
 def _rows_with(table: pl.DataFrame, column: str, values: pl.Series) -> pl.DataFrame:
-    """From a table sorted by `column`. A join would go over the whole table again for each batch of a file."""
+    """From a table sorted by `column`. A join would go over all of it again for each batch."""
     wanted = values.drop_nulls().unique()
     first, last = (table[column].search_sorted(wanted, side) for side in ("left", "right"))
     return table[pl.int_ranges(first, last, eager=True).explode().drop_nulls()]

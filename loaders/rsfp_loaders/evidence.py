@@ -45,9 +45,10 @@ def eco_id(code: str) -> str:
     return f"ECO:{_ECO_NUMBERS[code][0]:07}"
 
 
-def is_evidence(column: str) -> pl.Expr:
-    """Whether the cell is an evidence code or an ECO id, in capitals."""
-    return pl.col(column).is_in(CODES) | pl.col(column).str.contains(r"^ECO:[0-9]{7}$")
+def evidence_or_null(text: pl.Expr) -> pl.Expr:
+    """An evidence code or an ECO id in capitals, or null if the cell is neither."""
+    text = text.str.to_uppercase()
+    return pl.when(text.is_in(CODES) | text.str.contains(r"^ECO:[0-9]{7}$")).then(text)
 
 
 def read_eco_mapping(file: Reading) -> Iterator[Batch]:

@@ -20,7 +20,7 @@ def accession(name: pl.Expr) -> pl.Expr:
 def read_fasta(file: Reading) -> Iterator[Batch]:
     for block in file.blocks(">"):
         # The piece before the first ">" is empty, or blank lines and comments.
-        text = "\n" + block.text.replace("\ufeff", "")
+        text = "\n" + block.text
         pieces = pl.Series("text", [text]).str.split("\n>").explode().to_frame()
         lines = pl.col("text").str.count_matches("\n", literal=True) + 1
         records = (

@@ -6,7 +6,7 @@ import polars as pl
 
 from rsfp_loaders.annotation_rows import iso_date, valid_annotations
 from rsfp_loaders.reading import Batch, Reading
-from rsfp_loaders.rows import header_value, tab_rows
+from rsfp_loaders.rows import header_value, per_value, tab_rows
 
 _GAF = [
     *["database", "id", None, "qualifier", "stated_term", "reference", "evidence", "with_from", None, None],
@@ -25,20 +25,21 @@ def read_gaf(file: Reading) -> Iterator[Batch]:
     for rows in tab_rows(file, _GAF, width=15, comments=_COMMENTS, header=_HEADER):
         rows = file.valid(rows, {"too few columns": pl.any_horizontal(pl.col("taxon", "date").is_not_null())})
         # A second taxon is the other organism of an interaction.
-        taxon = pl.col("taxon").str.splitn("|", 2).struct[0].str.splitn(":", 2).struct[1]
-        rows = rows.with_columns(iso_date("date"), taxon=taxon.cast(pl.Int64, strict=False))
+        taxon = per_value("taxon", lambda text: text.str.extract("([0-9]+)"), pl.Int64)
+        rows = rows.with_columns(iso_date("date"), taxon)
         yield Batch("annotations", valid_annotations(file, rows, "gaf"))
 
 
 def read_gpad(file: Reading) -> Iterator[Batch]:
     file.version = _version(file, "gpad?")
+    # Before located_in came in, part_of stood on every component and said no more than a GAF's blank.
+    states_locations = any(mark in file.head for mark in ("located_in\t", "is_active_in\t"))
     for rows in tab_rows(file, _GPAD, width=10, comments=_COMMENTS, header=_HEADER):
         # Both layouts have twelve columns, but only 2.0 begins with a whole `DB:id`.
         whole_id = pl.col("first").str.splitn(":", 2)
         is_2 = whole_id.struct[1].is_not_null()
         relation = pl.col("relation")
-        if not rows["relation"].str.contains("(?i)located_in|is_active_in|RO:").any():
-            # Before those relations came in, part_of stood on every component and said no more than a GAF's blank.
+        if not states_locations:
             relation = relation.str.replace("part_of", "", literal=True)
         negation = pl.when(is_2).then("second")
         rows = rows.with_columns(

@@ -4,6 +4,7 @@ import polars as pl
 
 from rsfp_loaders.fasta import accession
 from rsfp_loaders.formats import FORMATS
+from rsfp_loaders.identifiers import alias
 from rsfp_loaders.reading import Reading
 from rsfp_loaders.tables import Source
 
@@ -16,8 +17,14 @@ def inspect_file(file: Reading) -> Source:
     ids = pl.Series("id", dtype=pl.String)
     for kind, rows in FORMATS[file.format].read(file):
         if kind in _ABOUT_PROTEINS and ids.len() <= MAX_COUNTED_IDS:
-            ids = pl.concat([ids, rows.select(accession(pl.col("id").unique())).to_series()]).unique()
+            ids = pl.concat([ids, _distinct_ids(rows)]).unique()
     if 0 < ids.len() <= MAX_COUNTED_IDS:
         file.counts["proteins"] = ids.len()
     del file.counts["entries_kept"]
     return file.report()
+
+
+def _distinct_ids(rows: pl.DataFrame) -> pl.Series:
+    stated = rows.select(pl.col("^(database|id)$")).unique()
+    named = alias(pl.col("database"), pl.col("id")) if "database" in rows.columns else pl.col("id")
+    return stated.select(id=accession(named)).to_series()

@@ -112,11 +112,13 @@ def _json_match(match: Json) -> Match:
         entry.get("accession"),
         entry.get("description") or entry.get("name"),
         entry.get("type"),
-        [
-            [_span(piece) for piece in place.get("location-fragments") or [place]]
-            for place in match["locations"]
-        ],
+        [[_span(piece) for piece in _json_fragments(place)] for place in match["locations"]],
     )
+
+
+def _json_fragments(location: Json) -> list[Json]:
+    """The Matches API has used both names."""
+    return location.get("location-fragments") or location.get("fragments") or [location]
 
 
 def _xml_result(protein: Element) -> Result:

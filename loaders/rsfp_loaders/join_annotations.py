@@ -11,7 +11,7 @@ from rsfp_loaders.terms import current_ids
 _NOT_A_PROTEIN = r"(?i)rna|complex|transcript|ribozyme"
 _COMPLEX = r"\bcomplex\b|\bsubunit$|^nucleosome$"
 _ECO_NOTE = (
-    "Some ECO ids have no evidence code here, so their rows were kept with the id and are not used as labels. "
+    "Some ECO ids have no evidence code here, so their rows keep the id and do not count as labels. "
     "Add gaf-eco-mapping-derived.txt from the Evidence and Conclusion Ontology to the files."
 )
 

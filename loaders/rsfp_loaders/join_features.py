@@ -94,13 +94,14 @@ class FeatureJoin:
         ):
             self._files[file].notes.append(
                 f"Nothing tells what kind of organism {count:,} proteins with a SignalP call are from, so "
-                f"the {kind} model's calls were kept. UniProtKB entries or the whole proteome's matches would tell."
+                f"the {kind} model's calls were kept. Add their UniProtKB entries, or the whole "
+                "proteome's matches, if that is wrong."
             )
         rows = rows.join(fits, on=["file", "protein"], how="left")
         return self._without(rows, is_misfit(), "a SignalP model for another kind of organism")
 
     def _without_composition(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """MobiDB-lite lists biased parts inside its disorder calls. Lying inside one tells them in any format."""
+        """MobiDB-lite also lists biased parts of its calls. Their place tells them in any format."""
         calls = rows.filter("disorder").select("protein", "start", "end").unique()
         calls = calls.sort("protein", "start", "end", descending=[False, False, True])
         inside = calls.filter(pl.col("end") <= pl.col("end").cum_max().shift().over("protein"))

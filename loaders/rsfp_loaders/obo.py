@@ -15,24 +15,24 @@ from rsfp_loaders.text import Block
 
 ASPECTS = ["molecular_function", "biological_process", "cellular_component"]
 _GO_ID = r"^(GO:[0-9]{7})\b"
-_TRAILER = r"(?:\s+\{[^{}]*=[^{}]*\})?(?:\s+!\s.*)?$"
+_TRAILER = r"\s+(?:\{[^{}]*=[^{}]*\}\s*(?:!.*)?|!\s.*)$"
+_QUOTED = r'^"(?:[^"\\]|\\.)*"'
+_ESCAPES = {f"\\{mark}": mark for mark in '\\":,!()[]{}'} | {f"\\{letter}": " " for letter in "ntW"}
 _MISSING_PARENTS_OF_AN_EXCERPT = 10
 
 _VALUE = pl.col("value")
+_FIRST_WORD = _VALUE.str.splitn(" ", 2).struct[0]
 _FIRST_VALUES = {
-    "id": _VALUE.str.extract(r"^(\S+)"),
+    "id": _FIRST_WORD,
     "name": _VALUE.str.replace(_TRAILER, ""),
-    "namespace": _VALUE.str.extract(r"^(\S+)"),
-    "def": _VALUE.str.replace_all('\\"', "\0", literal=True)
-    .str.splitn('"', 3)
-    .struct[1]
-    .str.replace_all("\0", '"', literal=True),
+    "namespace": _FIRST_WORD,
+    "def": _VALUE.str.extract_all(_QUOTED).list.first().str.strip_prefix('"').str.strip_suffix('"'),
     "is_obsolete": _VALUE.str.to_lowercase().str.starts_with("true"),
 }
 _ALL_VALUES = {
     "alt_id": _VALUE.str.extract(_GO_ID),
     "replaced_by": _VALUE.str.extract(_GO_ID),
-    "subset": _VALUE.str.extract(r"^(\S+)"),
+    "subset": _FIRST_WORD,
 }
 
 
@@ -45,15 +45,18 @@ def read_obo(file: Reading) -> Iterator[Batch]:
         return by_tag.get(tag, tags.clear()).select("stanza", value.alias(tag)).drop_nulls()
 
     stanzas = by_tag.get("[Term]", tags.clear()).select("stanza", "line")
-    for tag, value in _FIRST_VALUES.items():
-        first = values(tag, value).filter(pl.col("stanza").is_first_distinct())
-        stanzas = stanzas.join(first, on="stanza", how="left", maintain_order="left")
-    for tag, value in _ALL_VALUES.items():
-        lists = values(tag, value).unique().sort(tag).group_by("stanza").agg(tag)
-        stanzas = stanzas.join(lists, on="stanza", how="left", maintain_order="left")
+    columns = [
+        values(tag, value).filter(pl.col("stanza").is_first_distinct())
+        for tag, value in _FIRST_VALUES.items()
+    ] + [
+        values(tag, value).unique().sort(tag).group_by("stanza").agg(tag)
+        for tag, value in _ALL_VALUES.items()
+    ]
+    for column in columns:
+        stanzas = stanzas.join(column, on="stanza", how="left", maintain_order="left")
     file.records = stanzas.height
 
-    is_a = values("is_a", _VALUE.str.extract(r"^(\S+)"))
+    is_a = values("is_a", _FIRST_WORD)
     part_of = values("relationship", _VALUE.str.extract(r"^(?:part_of|BFO:0000050)\s+(\S+)"))
     links = pl.concat(
         [
@@ -77,15 +80,18 @@ def read_obo(file: Reading) -> Iterator[Batch]:
 
 def _tags(block: Block) -> pl.DataFrame:
     """Each line as a tag and a value, with the line on which its stanza begins."""
-    parts = pl.col("text").str.splitn(":", 2).struct.rename_fields(["tag", "value"])
-    wanted = ["[Term]", "[Typedef]", "is_a", "relationship", *_FIRST_VALUES, *_ALL_VALUES]
+    text = pl.col("text")
+    wanted = ["is_a", "relationship", *_FIRST_VALUES, *_ALL_VALUES]
     return (
         block_lines(block)
+        .filter(~text.str.starts_with("synonym"), ~text.str.starts_with("xref"))  # a third of the file
         .select(
-            "line", parts, stanza=pl.when(pl.col("text").str.starts_with("[")).then("line").forward_fill()
+            "line",
+            text.str.splitn(":", 2).struct.rename_fields(["tag", "value"]),
+            stanza=pl.when(text.str.starts_with("[")).then("line").forward_fill(),
         )
         .unnest("text")
-        .filter(pl.col("tag").is_in(wanted))
+        .filter(pl.col("tag").is_in(["[Term]", "[Typedef]", *wanted]))
         .with_columns(_VALUE.str.strip_chars_start())
     )
 
@@ -125,7 +131,7 @@ def _terms(file: Reading, stanzas: pl.DataFrame) -> pl.DataFrame:
 
 
 def _unescaped(text: pl.Expr) -> pl.Expr:
-    return text.str.replace_many(["\\n", "\\t", "\\W"], [" "]).str.replace_all(r"\\(.)", "${1}")
+    return text.str.replace_many(_ESCAPES)
 
 
 def _edges(file: Reading, links: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -14,10 +15,11 @@ from rsfp_loaders.errors import InputError
 from rsfp_loaders.reading import Reading
 from rsfp_loaders.signatures import is_analysis
 from rsfp_loaders.sites import site_layout
-from rsfp_loaders.text import HEAD_SIZE, MAX_LINE, MEGABYTE, read_blocks, read_head
+from rsfp_loaders.text import HEAD_SIZE, read_blocks, read_head
 from rsfp_loaders.user_annotations import annotation_layout
 
 _SAMPLE_LINES = 100
+_SAMPLE_WIDTH = 50_000
 _CELL = r"[^\t]*\t"
 
 # What a data row looks like, with quotes and padding taken off its cells. The first that fits counts.
@@ -34,8 +36,9 @@ _ROWS = {
     "external2go": r"[^\s:]+:\S+ .*> GO:.*; ?GO:\d+$",
     "ECO mapping": r"ECO:\d+\t[A-Z]{2,3}\b",
     "BioLiP": rf"\w{{4,12}}\t(?:{_CELL}){{18,19}}[A-Za-z]+$",
-    "id mapping": r"(?!GO:)\S+\t(?!GO\b)[A-Za-z][\w./-]*\t(?!GO:)[^\t]+$",
 }
+# Nearly any three columns look like this, so it is tried last.
+_ID_MAPPING_ROW = r"(?!GO:)\S+\t(?!GO\b)[A-Za-z][\w./-]*\t(?!GO:)[^\t]+$"
 _DECLARED = {"GAF": r"!\s*gaf-version", "GPAD": r"!\s*gpad?-version", "GPI": r"!\s*gpi-version"}
 _XML_ROOTS = {
     "uniprot": "UniProtKB XML",
@@ -88,7 +91,7 @@ def _format(head: str) -> str:
         )
     if start.startswith("PK\x03\x04"):
         raise LookupError("is a zip archive or a workbook; unpack it, or save the sheet as CSV")
-    if "\0" in head[:4096] or head[:4096].count("\ufffd") > 400:
+    if re.search("[\0-\x08]", head[:4096]) or head[:4096].count("\ufffd") > 400:
         raise LookupError("is not text; only plain and gzipped text files can be read")
     if start.startswith("version https://git-lfs"):
         raise LookupError("is a Git LFS pointer, not the data; run `git lfs pull`")
@@ -129,47 +132,35 @@ def _json_format(text: str) -> str:
 
 
 def _text_format(head: str) -> str:
-    lines = [line for line in head.split("\n") if line.strip()]
-    data = [line for line in lines if line.lstrip('"')[:1] not in "!#;"][:_SAMPLE_LINES]
+    lines = (line.rstrip("\n") for line in io.StringIO(head) if line.strip(' \t\n"'))
+    data = list(islice((line for line in lines if line.lstrip('"')[0] not in "!#;"), _SAMPLE_LINES))
     if data and data[0].startswith(">"):
         return "FASTA"
     if data and data[0].startswith("ID   "):
         return "UniProtKB text"
-    if head.lstrip().startswith("format-version:") or any(line.strip() == "[Term]" for line in lines[:2000]):
+    if data and (data[0].startswith("format-version:") or "[Term]" in map(str.strip, data)):
         return "OBO"
     if any(map(disprot.is_header, data[:5])):
         return "DisProt TSV"
 
     rows = [
-        "\t".join(cell.strip(' "') for cell in line[: MAX_LINE // MEGABYTE * 4096].split("\t"))
-        for line in data
+        "\t".join(cell.strip(' "') for cell in line[:_SAMPLE_WIDTH].split("\t")).rstrip("\t") for line in data
     ]
-    votes = Counter(
-        next(
-            (
-                name
-                for name, row in _ROWS.items()
-                if re.match(row, line.rstrip("\t") + "\t" * (name == "GAF"))
-            ),
-            None,
-        )
-        for line in rows
-    )
-    del votes[None]
+    votes = Counter(filter(None, map(_row_format, rows)))
     name, count = votes.most_common(1)[0] if votes else (None, 0)
+    if count <= len(rows) / 3:
+        if site_layout(head):
+            return "binding-site table"
+        if annotation_layout(head):
+            return "annotation table"
+        if sum(bool(re.match(_ID_MAPPING_ROW, row)) for row in rows) > len(rows) / 2:
+            return "id mapping"
     if name == "GFF":
-        if "##interproscan-version" in head or any(
-            is_analysis(row.split("\t")[1]) for row in rows if "\t" in row
-        ):
+        analyses = (row.split("\t")[1] for row in rows if "\t" in row)
+        if "##interproscan-version" in head or any(map(is_analysis, analyses)):
             return "InterProScan GFF3"
         raise LookupError("is a GFF file, but neither UniProtKB's nor InterProScan's")
-    if name and name != "id mapping":
-        return name
-    if site_layout(head):
-        return "binding-site table"
-    if annotation_layout(head):
-        return "annotation table"
-    if name and count > len(rows) / 2:
+    if name:
         return name
     for name, declaration in _DECLARED.items():
         if re.search(f"^{declaration}", head, re.MULTILINE):
@@ -182,3 +173,7 @@ def _text_format(head: str) -> str:
         f"is in no format that can be loaded; it begins {data[0][:80]!r}. "
         "A table of your own needs a header row with the columns protein and term"
     )
+
+
+def _row_format(row: str) -> str | None:
+    return next((name for name, pattern in _ROWS.items() if re.match(pattern, row)), None)

@@ -1,14 +1,14 @@
 """Tab-separated text as batches of rows, and the cell types that several formats share."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
 import polars as pl
 
 from rsfp_loaders.reading import Reading
 from rsfp_loaders.text import Block
 
-BLANKS = " \u00a0\ufeff"  # a byte-order mark turns up mid-file where files were concatenated
 NO_VALUE = ["", "-", "null"]
 
 
@@ -42,37 +42,40 @@ def block_rows(
 
     names = [name or f"unused{k}" for k, name in enumerate(columns)]
     used = [name for name in names if name in columns or name == names[0]]
+    data = ("\t".join(names) + "\n").encode() + block.text.encode()
     rows = pl.read_csv(
-        ("\t".join(names) + "\n" + block.text).encode(),
-        separator="\t",
-        quote_char=None,
-        infer_schema=False,
-        columns=used,
-        truncate_ragged_lines=True,
+        data, separator="\t", quote_char=None, infer_schema=False, columns=used, truncate_ragged_lines=True
     )
-    cells = pl.all().str.strip_chars(BLANKS)
+    # Tidying every cell would take as long as reading it, and few files need any.
+    if "\u00a0" in block.text or _has_padding(data):
+        rows = rows.select(pl.all().str.strip_chars())
     if '"' in block.text:
-        cells = _unquoted(cells)
+        quoted = rows.select(pl.all().str.starts_with('"').any())
+        rows = rows.with_columns(_unquoted(pl.col(column.name)) for column in quoted if column.item())
+    rows = rows.select(pl.when(~pl.all().is_in(NO_VALUE)).then(pl.all()))
     first = pl.col(names[0])
     is_comment = pl.any_horizontal(first.str.starts_with(mark) for mark in comments).fill_null(False)
-    return (
-        rows.select(cells)
-        .select(pl.when(~pl.all().is_in(NO_VALUE)).then(pl.all()))
-        .with_row_index("line", block.first_line)
-        .filter(~is_comment & pl.any_horizontal(pl.col(used).is_not_null()))
-    )
+    has_value = pl.any_horizontal(pl.col(used).is_not_null())
+    return rows.with_row_index("line", block.first_line).filter(~is_comment & has_value)
+
+
+def _has_padding(data: bytes) -> bool:
+    """Whether a space stands next to a tab or a line's end."""
+    codes = np.frombuffer(data, np.uint8)
+    space, border = codes == ord(" "), codes <= ord("\n")
+    return bool(space[-1] or (space[1:] & border[:-1]).any() or (space[:-1] & border[1:]).any())
 
 
 def _unquoted(cells: pl.Expr) -> pl.Expr:
     """Undo a spreadsheet's quoting, but leave a description such as `"Winged helix" domain` alone."""
     inside = cells.str.extract(r'^"((?:[^"]|"")*)"$').str.replace_all('""', '"', literal=True)
-    return pl.when(inside.is_not_null()).then(inside).otherwise(cells)
+    return pl.when(inside.is_not_null()).then(inside.str.strip_chars()).otherwise(cells)
 
 
 def block_lines(block: Block) -> pl.DataFrame:
     """The block's lines as `line` and `text`, trimmed, without the blank ones."""
-    lines = pl.Series("text", [block.text]).str.split("\n").explode().str.strip_chars(BLANKS + "\t")
-    return lines.to_frame().with_row_index("line", block.first_line).filter(pl.col("text") != "")
+    lines = pl.read_lines(block.text.encode(), name="text").select(pl.all().str.strip_chars())
+    return lines.with_row_index("line", block.first_line).filter(pl.col("text") != "")
 
 
 def header_value(file: Reading, pattern: str) -> str | None:
@@ -91,10 +94,21 @@ def is_span() -> pl.Expr:
     return (pl.col("start") >= 1) & (pl.col("end") >= pl.col("start"))
 
 
-def go_id(column: str) -> pl.Expr:
+def per_value(
+    column: str, parse: Callable[[pl.Expr], pl.Expr], dtype: type[pl.DataType] = pl.String
+) -> pl.Expr:
+    """Parse each distinct value of a column once, which pays where there are few: dates, taxa, codes."""
+
+    def replace(values: pl.Series) -> pl.Series:
+        distinct = values.unique()
+        parsed = distinct.to_frame().select(parse(pl.first()).cast(dtype, strict=False)).to_series()
+        if values.is_empty() or parsed.equals(distinct, check_dtypes=True):
+            return values.cast(dtype)
+        return values.replace_strict(distinct, parsed, return_dtype=dtype)
+
+    return pl.col(column).map_batches(replace, return_dtype=dtype)
+
+
+def go_id(text: pl.Expr) -> pl.Expr:
     """A GO id in its usual spelling, or null."""
-    return (
-        pl.col(column)
-        .str.to_uppercase()
-        .pipe(lambda text: pl.when(text.str.contains(r"^GO:[0-9]{7}$")).then(text))
-    )
+    return pl.when(text.str.contains(r"^(?i:GO):[0-9]{7}$")).then(text.str.to_uppercase())

@@ -38,7 +38,7 @@ def signal_model_fits(matches: pl.DataFrame, proteins: pl.DataFrame, kinds: pl.D
             or organisms.kind_from_names(taxon, organism, name)
             or organisms.kind_from_markers({family: found.count(family) for family in set(found)})
         )
-        verdicts.append((group, kind or organisms.kind_from_models(models), kind is None))
+        verdicts.append((group, kind or organisms.kind_from_models(models), kind is None and len(models) > 1))
     schema = {"group": pl.String, "kind": pl.String, "assumed": pl.Boolean}
     decided = calls.join(pl.DataFrame(verdicts, schema=schema, orient="row"), on="group")
     return decided.select("file", "protein", "kind", "assumed").unique()

@@ -1,6 +1,7 @@
 """One spelling for InterPro's member databases, predictors and entry types, whichever file names them."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -42,6 +43,7 @@ _ACCESSION = re.compile("|".join(f"({pattern})" for pattern in _ACCESSIONS.value
 _BY_GROUP = list(_ACCESSIONS)
 
 
+@lru_cache(maxsize=256)
 def _key(analysis: str) -> str:
     return re.sub("[^a-z0-9]", "", analysis.lower())
 

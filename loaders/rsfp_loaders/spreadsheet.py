@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -43,6 +44,7 @@ def find_layout(head: str, names: Mapping[str, str], required: Sequence[str]) ->
     return None
 
 
+@lru_cache(maxsize=512)
 def _key(name: str) -> str:
     return re.sub(r"\(.*\)|[^a-z]", "", name.lower())
 

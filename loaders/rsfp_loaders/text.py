@@ -44,7 +44,8 @@ class Stream:
             )
         if self._position - self._record_start > MAX_RECORD:
             raise InputError(f"{self._path}: one record is over the limit of {MAX_RECORD // MEGABYTE} MB")
-        return piece
+        # Files that were joined with `cat` keep their byte-order marks, mid-file.
+        return piece.replace("\ufeff", "") or piece
 
     def end_record(self) -> None:
         self._record_start = self._position
@@ -74,16 +75,18 @@ def read_head(path: Path) -> str:
 
 def read_blocks(path: Path, record_start: str = "") -> Iterator[Block]:
     """The text in blocks that are cut only before a line beginning with `record_start`."""
-    line, rest = 1, ""
+    line, rest, unfinished = 1, "", 0
     with open_text(path) as stream:
         while piece := stream.read(BLOCK_SIZE):
-            text = rest + piece
-            if len(text) > MAX_LINE and len(text) - text.rfind("\n") > MAX_LINE:
-                at = line + text.count("\n")
+            first_end = piece.find("\n")
+            unfinished += len(piece) if first_end < 0 else first_end
+            if unfinished > MAX_LINE:
+                at = line + rest.count("\n")
                 raise InputError(f"{path}, line {at}: longer than the limit of {MAX_LINE // MEGABYTE} MB")
+            if first_end >= 0:
+                unfinished = len(piece) - piece.rfind("\n") - 1
+            text = rest + piece
             cut = text.rfind("\n" + record_start) + 1
-            if len(piece) < BLOCK_SIZE:
-                cut = len(text)
             text, rest = text[:cut], text[cut:]
             if text:
                 stream.end_record()

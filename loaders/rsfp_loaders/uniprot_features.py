@@ -93,7 +93,7 @@ _EVIDENCE_WORDS = r"\s*\{ECO:[^}]*\}\.?|(?:^|\s*\()(?:Potential|Probable|By simi
 
 
 def curated_features(file: Reading, rows: pl.DataFrame) -> pl.DataFrame:
-    """Rows of `id`, `line`, `type`, `note`, `ligand`, `ligand_note`, `start`, `end` and `length`, normalised."""
+    """Checked rows, with a `name` made from `note`, `ligand` and `ligand_note`."""
     stated = pl.col("type").str.to_lowercase()
     note = pl.col("note").str.replace_all(_EVIDENCE_WORDS, "").str.replace_all(r"\s+", " ")
     rows = rows.with_columns(type=stated.replace(_SPELLINGS), note=note.str.strip_chars(" ."))

@@ -47,10 +47,7 @@ def _entries(file: Reading) -> Iterator[Entry]:
 
 
 def _entry(text: str, line: int) -> Entry:
-    used = [
-        _LONE_UNKNOWN.sub(r"\1?..?", row) if row[-1] == "?" else row
-        for row in _USED_LINE.findall(text.lstrip("\ufeff"))
-    ]
+    used = [_LONE_UNKNOWN.sub(r"\1?..?", row) if row[-1] == "?" else row for row in _USED_LINE.findall(text)]
     record = SwissProt.read(io.StringIO("\n".join([*used, "//"])))
     if len(record.sequence) != record.sequence_length:
         raise ValueError(f"it has {len(record.sequence)} residues")

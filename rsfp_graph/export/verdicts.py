@@ -1,0 +1,31 @@
+"""Take a curator's rejections out of the predictions, together with what rested on them."""
+
+import polars as pl
+
+from rsfp_graph.calls import SCORES, Facts, reconcile
+from rsfp_graph.ontology import Ontology
+
+_PAIR = ["region", "term"]
+
+
+def without_rejected(calls: pl.DataFrame, rejected: pl.DataFrame, ontology: Ontology) -> pl.DataFrame:
+    """`calls` must hold every prediction, with its `via`, of the regions in `rejected` (region, term).
+
+    A rejection denies the term and those below it on that region, just as a NOT annotation would. An ancestor
+    stays only if another call implies it, and then has that call's score.
+    """
+    touched = calls.join(rejected, on="region", how="semi")
+    is_own = pl.col("via").fill_null(pl.col("term")) == pl.col("term")
+    scores = touched.with_columns(
+        is_call=is_own, raw_score=pl.coalesce("raw_score", pl.when(is_own).then("score"))
+    ).drop_nulls("raw_score")
+    denials = (
+        touched.select("protein", "region").unique().join(rejected, on="region").with_columns(negated=True)
+    )
+    facts = Facts(ontology, denials.cast({pl.String: pl.Categorical}))
+    left = reconcile(scores.select(SCORES.names()).cast(SCORES), facts).predicted
+    renewed = ["score", "most_specific", "via"]
+    kept = touched.drop(renewed).join(
+        left.select(*_PAIR, *renewed).cast({pl.Categorical: pl.String}), on=_PAIR
+    )
+    return pl.concat([calls.join(rejected, on="region", how="anti"), kept.select(calls.columns)])

@@ -1,0 +1,34 @@
+"""The export formats by name, and the writing of a file in one of them."""
+
+import gzip
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from rsfp_graph.export import annotations, gff3, tables, viewers
+from rsfp_graph.export.calls import Batches, Job
+from rsfp_graph.files import atomic_output
+
+_TEXT_FORMATS: dict[str, Callable[[Batches, Job], Iterator[str]]] = {
+    "tsv": tables.tsv,
+    "gff3": gff3.gff3,
+    "gaf": annotations.gaf,
+    "gpad": annotations.gpad,
+    "cafa": tables.cafa,
+    "pymol": viewers.pymol,
+    "chimerax": viewers.chimerax,
+}
+FORMATS = ("parquet", *_TEXT_FORMATS)
+VIEWERS = ("pymol", "chimerax")
+
+
+def write(format: str, batches: Batches, job: Job, path: Path) -> None:
+    """The file appears whole or not at all. Text is gzipped if the name ends in `.gz`."""
+    with atomic_output(path) as partial:
+        if format == "parquet":
+            tables.write_parquet(batches, partial)
+            return
+        with partial.open("wb") as file:
+            for text in _TEXT_FORMATS[format](batches, job):
+                file.write(
+                    gzip.compress(text.encode(), compresslevel=4) if path.suffix == ".gz" else text.encode()
+                )

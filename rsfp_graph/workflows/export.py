@@ -1,0 +1,125 @@
+"""Write the current predictions to a file for other tools."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from rsfp_graph.errors import InputError, RsfpError
+from rsfp_graph.export.calls import CALLS, Job, Options
+from rsfp_graph.export.verdicts import without_rejected
+from rsfp_graph.export.writers import FORMATS, VIEWERS, write
+from rsfp_graph.graph import exporting, names
+from rsfp_graph.graph.reading import read_ontology
+from rsfp_graph.graph.store import Graph
+from rsfp_graph.ontology import Ontology
+from rsfp_graph.progress import stage
+
+PROTEINS_A_BATCH = 5000
+
+
+@dataclass
+class Export:
+    """What went into the file. Per-protein formats write fewer lines than there are `predictions`."""
+
+    path: Path
+    proteins: int = 0
+    predictions: int = 0
+    rejected: int = 0
+    """Predictions that passed the filters, but were left out because of a curator's rejection."""
+
+
+def export_predictions(
+    graph: Graph,
+    format: str,
+    path: str | PathLike[str],
+    *,
+    proteins: Sequence[str] = (),
+    terms: Sequence[str] = (),
+    organism: str | None = None,
+    min_score: float = 0.0,
+    novel: bool = False,
+    most_specific: bool = False,
+    accepted: bool = False,
+    **options: str | int,
+) -> Export:
+    """Write predictions as tsv, parquet, gff3, gaf, gpad, cafa, or a pymol or chimerax script.
+
+    Proteins, terms and the organism may be given by name. `novel`, `most_specific` and `accepted` (by a
+    curator) each keep only such predictions; rejected ones are always left out. `options` are `reference`,
+    `assigned_by` and `database` for GAF and GPAD, and `chain` and `offset` for the scripts.
+    """
+    format = format.lower()
+    proteins, terms = ([given] if isinstance(given, str) else given for given in (proteins, terms))
+    job = Job(Options(**options), cache(lambda: read_ontology(graph)))  # type: ignore[arg-type]
+    check_request(format, proteins, min_score)
+    graph.require_ready()
+    names.find_run(graph)
+
+    term_ids = [names.find_term(graph, term) for term in terms]
+    taxon = None if organism is None else names.find_taxon(graph, str(organism))
+    wanted = [pl.col("score") >= min_score]
+    if term_ids:
+        wanted.append(pl.col("term").is_in(term_ids))
+    if taxon is not None:
+        wanted.append(pl.col("taxon") == taxon)
+    if novel:
+        wanted.append(pl.col("novel"))
+    if accepted:
+        wanted.append(pl.col("verdict") == "accept")
+    if most_specific or (format in VIEWERS and not (term_ids or accepted)):
+        wanted.append(pl.col("most_specific"))
+
+    accessions = (
+        sorted(names.find_proteins(graph, proteins))
+        if proteins
+        else exporting.predicted_proteins(graph, term_ids, taxon).to_list()
+    )
+    result = Export(Path(path))
+    batches = _batches(graph, accessions, term_ids, pl.all_horizontal(wanted), job.ontology, result)
+    write(format, batches, job, result.path)
+    return result
+
+
+def check_request(format: str, proteins: Sequence[str], min_score: float) -> None:
+    """What can be refused without a database."""
+    if format not in FORMATS:
+        raise InputError(f"There is no export format {format!r}. The formats are: {', '.join(FORMATS)}.")
+    if format in VIEWERS and len(proteins) != 1:
+        raise InputError(f"A {format} script colours one structure: name exactly one protein with --protein.")
+    if not 0 <= min_score <= 1:
+        raise InputError(f"Scores lie between 0 and 1, so a lowest score of {min_score} cannot be meant.")
+
+
+def _batches(
+    graph: Graph,
+    accessions: list[str],
+    terms: list[str],
+    wanted: pl.Expr,
+    ontology: Callable[[], Ontology],
+    result: Export,
+) -> Iterator[pl.DataFrame]:
+    before = exporting.published_state(graph)
+    verdicts = exporting.read_verdicts(graph)
+    rejected = verdicts.filter(verdict="reject").drop("verdict")
+    with stage("Exporting", len(accessions)) as advance:
+        for start in range(0, len(accessions), PROTEINS_A_BATCH):
+            batch = accessions[start : start + PROTEINS_A_BATCH]
+            calls = exporting.read_calls(graph, batch, terms, rejected["region"].unique().to_list())
+            calls = calls.join(verdicts, on=["region", "term"], how="left")
+            if calls["region"].is_in(rejected["region"].implode()).any():
+                unreviewed, calls = calls, without_rejected(calls, rejected, ontology())
+                result.rejected += (
+                    unreviewed.filter(wanted).join(calls, on=["region", "term"], how="anti").height
+                )
+            calls = calls.filter(wanted).sort("protein", "start", -pl.col("score"), "term")
+            result.proteins += calls["protein"].n_unique()
+            result.predictions += calls.height
+            if calls.height:
+                yield calls.select(CALLS.names())
+            advance(len(batch))
+    if exporting.published_state(graph) != before:
+        raise RsfpError("Another command changed the predictions during the export. Run it again.")

@@ -1,0 +1,118 @@
+"""Download a complete release from UniProt, InterPro and the Gene Ontology."""
+
+from dataclasses import dataclass
+from datetime import date
+from os import PathLike
+from pathlib import Path
+
+import httpx
+import polars as pl
+
+from rsfp_graph.errors import RsfpError
+from rsfp_graph.fetch.annotations import ANNOTATIONS, fetch_annotations
+from rsfp_graph.fetch.client import open_client
+from rsfp_graph.fetch.downloads import download
+from rsfp_graph.fetch.fasta import write_fasta
+from rsfp_graph.fetch.matches import fetch_matches
+from rsfp_graph.fetch.targets import Services, Target, find_target
+from rsfp_graph.fetch.uniprot import ENTRIES, fetch_entries
+from rsfp_graph.fetch.workspace import Workspace, open_workspace
+from rsfp_graph.progress import stage
+from rsfp_loaders import read_release
+
+PROTEINS = "proteins.fasta.gz"
+UNKNOWN_TO_INTERPRO = Path("to-scan") / "proteins.fasta"
+
+
+@dataclass(frozen=True)
+class Download:
+    """`files` is what to give to `load`. `release` is a name for it, after UniProt's release."""
+
+    folder: Path
+    files: tuple[Path, ...]
+    release: str
+    date: str
+    proteins: int
+    notes: tuple[str, ...]
+    was_complete: bool
+
+
+def fetch_release(
+    what: str, folder: str | PathLike[str] | None = None, *, reviewed: bool | None = None
+) -> Download:
+    """Download an organism's release by its name or UniProt proteome id, or Swiss-Prot's `reference` set.
+
+    The folder defaults to that name. An interrupted download goes on where it stopped, and a complete one is
+    left as it is. `reviewed` keeps Swiss-Prot entries only, which is the default for `human` and `mouse`.
+    """
+    target = find_target(what, reviewed)
+    services = Services.from_environment()
+    with open_workspace(Path(folder or target.name), target.query) as workspace:
+        state = workspace.state
+        was_complete = "files" in state
+        if not was_complete:
+            with open_client() as client:
+                notes = _download_all(client, workspace, services, target)
+            files = sorted(path.name for path in workspace.ready.glob("[!.]*"))
+            workspace.remember(files=files, notes=notes, date=date.today().isoformat())
+        workspace.reveal()
+    paths = tuple(workspace.folder / name for name in state["files"])
+    if missing := [path for path in paths if not path.exists()]:
+        raise RsfpError(f"{missing[0]} was downloaded but is gone. Fetch again into a new folder with -o.")
+    release = f"{target.name}-{state['uniprot_release'] or state['date']}"
+    return Download(
+        workspace.folder, paths, release, state["date"], state["total"], tuple(state["notes"]), was_complete
+    )
+
+
+def _download_all(
+    client: httpx.Client, workspace: Workspace, services: Services, target: Target
+) -> list[str]:
+    """Returns what the user should know about the result."""
+    fetch_entries(client, workspace, services.uniprot, target.query)
+    proteins = _read_proteins(workspace)
+    write_fasta(proteins, workspace.ready / PROTEINS)
+    tables = [
+        (services.ontology, "go-basic.obo", "OBO"),
+        (services.interpro2go, "interpro2go", "external2go"),
+        (f"{services.interpro}/entry.list", "entry.list", "InterPro entry list"),
+        (f"{services.interpro}/ParentChildTreeFile.txt", "ParentChildTreeFile.txt", "InterPro tree"),
+    ]
+    for table in tables:
+        download(client, workspace, *table)
+
+    notes = []
+    has_gaf = (workspace.ready / ANNOTATIONS).exists()
+    if target.one_organism and not (
+        has_gaf or fetch_annotations(client, workspace, services, target, proteins)
+    ):
+        notes.append(
+            "GO has no annotation file for this proteome, so the GO terms in its UniProtKB entries are used. "
+            "If few of them are experimental, also load the result of `rsfp fetch reference`."
+        )
+    if unknown := fetch_matches(client, workspace, services.matches, proteins):
+        to_scan = workspace.folder / UNKNOWN_TO_INTERPRO
+        to_scan.parent.mkdir(exist_ok=True)
+        write_fasta(proteins.filter(pl.col("accession").is_in(unknown)), to_scan)
+        notes.append(
+            f"InterPro has not yet searched {len(unknown):,} of the sequences, so each will be one region. "
+            f"To cut them too, run InterProScan on {to_scan} and load its output with the rest."
+        )
+    return notes
+
+
+def _read_proteins(workspace: Workspace) -> pl.DataFrame:
+    with stage("Checking the entries"):
+        release = read_release([workspace.ready / ENTRIES])
+    total, unusable = (
+        workspace.state["total"],
+        release.sources[0].counts["entries_kept"] - release.proteins.height,
+    )
+    if unusable:
+        (workspace.ready / ENTRIES).unlink()
+        workspace.remember(pages=0)
+        raise RsfpError(
+            f"UniProt announced {total:,} entries, but {unusable:,} of those sent are repeats or unreadable. "
+            "Run the same command again to start over."
+        )
+    return release.proteins
