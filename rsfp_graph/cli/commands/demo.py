@@ -1,5 +1,6 @@
 """`rsfp demo`."""
 
+import os
 import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -83,6 +84,9 @@ def _show_next_steps(built: "Demo", home: "Path") -> None:
         ("rsfp train --model paper", "the paper's model; then: rsfp runs diff run-1 run-2"),
         ("rsfp db stop", "stop the demo's database"),
     ]
+    if os.environ.get("NEO4J_URI"):
+        unset = "Remove-Item Env:NEO4J_URI" if sys.platform == "win32" else "unset NEO4J_URI"
+        steps.insert(0, (unset, "leave your own server alone"))
     for command, purpose in steps:
         console.print(f"  {command:44}  # {purpose}", soft_wrap=True)
     console.print("For real data, start in a new shell with: rsfp fetch yeast", soft_wrap=True)

@@ -1,0 +1,26 @@
+"""`rsfp train`, with a SIGKILL for itself or the server right after the nth write that holds some text."""
+
+import sys
+from itertools import count
+
+import psutil
+
+from rsfp_graph.cli.main import main
+from rsfp_graph.graph import publishing
+from rsfp_graph.graph.server import LocalServer
+from rsfp_graph.graph.store import Queries
+
+victim, text, nth, *arguments = sys.argv[1:]
+seen, write = count(1), Queries.write
+
+
+def write_then_kill(self, query, /, **parameters):
+    rows = write(self, query, **parameters)
+    if text in query and next(seen) == int(nth):
+        psutil.Process(LocalServer().running().pid if victim == "server" else None).kill()
+    return rows
+
+
+Queries.write = write_then_kill
+publishing.SCORES_A_SWAP = 1  # a transaction for each term
+main(["train", *arguments])
