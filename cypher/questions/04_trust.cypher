@@ -6,7 +6,7 @@
 // For: biologists
 // $region (region): The region.
 // $term (term): The function.
-// :param {region: "P04386:1-50", term: "GO:0003677"}
+// :param {region: "P04386:1-49", term: "GO:0003677"}
 MATCH (region:Region {id: $region}), (term:GOTerm {id: $term})
 OPTIONAL MATCH (region)-[call:PREDICTED]->(term)
 OPTIONAL MATCH (region)-[uncalled:SCORED]->(term)

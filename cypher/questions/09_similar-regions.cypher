@@ -2,7 +2,7 @@
 //
 // For: biologists
 // $region (region): The region.
-// :param {region: "P04386:1-50"}
+// :param {region: "P04386:1-49"}
 MATCH (:Region {id: $region})-[similar:SIMILAR_TO]-(region:Region)<-[:HAS_REGION]-(protein:Protein)
 RETURN region.id AS region, protein.gene AS gene, region.name AS name,
        similar.space AS space, similar.cosine AS cosine,

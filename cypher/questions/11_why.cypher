@@ -6,7 +6,7 @@
 // For: curators
 // $region (region): The region.
 // $term (term): The predicted function.
-// :param {region: "P04386:1-50", term: "GO:0003677"}
+// :param {region: "P04386:1-49", term: "GO:0003677"}
 MATCH (region:Region {id: $region})-[call:PREDICTED]->(term:GOTerm {id: $term})
 CALL (region, call, term) {
   MATCH (:GOTerm {id: call.via})<-[:FOR_TERM]-(model:Model {current: true})

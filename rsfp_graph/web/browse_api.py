@@ -70,7 +70,7 @@ def get_feature(graph: ReadyGraph, name: str) -> Response:
 
 @router.get("/graph")
 def get_graph(graph: ReadyGraph, start: str, expand: Annotated[tuple[str, ...], Query()] = ()) -> Response:
-    """Each `expand` is a way and a node, such as `similarity:region:P04386:1-50`."""
+    """Each `expand` is a way and a node, such as `similarity:region:P04386:1-49`."""
     start = find_node(graph.unrecorded, start)
     steps = [(node, way) for way, _, node in (step.partition(":") for step in expand)]
     ways = {kind: list(ways) for kind, ways in STEPS.items()}

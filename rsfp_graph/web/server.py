@@ -39,7 +39,7 @@ def serve(
         if access.token:
             say("Anyone with this token can read the graph. Plain HTTP does not hide it on the network.")
         else:
-            say(f"For a tour in Neo4j Browser, enter there  :play http://localhost:{port}/browser/guide.html")
+            say(f"For a tour in Neo4j Browser, enter  :guide http://localhost:{port}/browser/guide.html")
         if open_browser:
             webbrowser.open(url)
         with contextlib.suppress(KeyboardInterrupt):

@@ -1,0 +1,39 @@
+"""The guided tour and the style sheet, in the Neo4j Browser that the private server serves."""
+
+import pytest
+from playwright.sync_api import expect
+
+from rsfp_graph.workflows.ask import questions
+
+
+def run(page, command):
+    page.locator("#monaco-main-editor").click()
+    page.keyboard.insert_text(command)
+    page.keyboard.press("Control+Enter")
+
+
+def test_the_tour_plays_and_colours_the_graph(page, small_site, small_graph):
+    browser_url = small_graph.server.running().browser_url
+    if not page.request.get(browser_url).ok:
+        pytest.skip("the server has no Neo4j Browser")
+    page.goto(browser_url)
+    page.get_by_test_id("username").fill("neo4j")
+    page.get_by_test_id("password").fill(small_graph.server.password)
+    page.get_by_test_id("connect").click()
+    expect(page.get_by_text("You are connected")).to_be_visible()
+
+    run(page, f":guide {small_site.url.replace('127.0.0.1', 'localhost')}/browser/guide.html")
+    page.get_by_text("Apply the colours").click()
+    expect(page.get_by_text("#0b6cb0").first).to_be_visible()
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_role("heading", name="A protein")).to_be_visible()
+    page.locator("pre.runnable i").first.click()
+    expect(page.get_by_text("Successfully set your parameters")).to_be_visible()
+    page.locator("pre.runnable i").last.click()
+    expect(page.locator("g.node circle[fill='#0b6cb0']").first).to_be_visible()
+
+
+def test_the_tour_holds_every_question_with_values_from_the_graph(small_site):
+    guide = small_site.get("/browser/guide.html").text
+    assert all(f"<h3>{question.number}. " in guide for question in questions())
+    assert ":param {protein: &#34;P1&#34;, position: 30}" in guide
