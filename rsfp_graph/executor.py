@@ -4,7 +4,7 @@ import pickle
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
@@ -38,9 +38,9 @@ class Executor:
             for task in tasks:
                 waiting.append(self._submit(function, shared, task))
                 if len(waiting) > 2 * self._capacity():
-                    yield self._result(waiting.popleft())
+                    yield waiting.popleft().result()
             while waiting:
-                yield self._result(waiting.popleft())
+                yield waiting.popleft().result()
         finally:
             for future in waiting:
                 future.cancel()
@@ -53,9 +53,6 @@ class Executor:
 
     def _submit(self, function: Callable[..., Any], shared: Any, task: Any) -> Any:
         return self._pool.submit(function, shared, task)
-
-    def _result(self, future: Any) -> Any:
-        return future.result()
 
 
 class DaskExecutor(Executor):
@@ -78,6 +75,21 @@ class DaskExecutor(Executor):
     def close(self) -> None:
         self._client.close()
 
+    def map(
+        self, function: Callable[[Shared, Task], Result], tasks: Iterable[Task], shared: Shared
+    ) -> Iterator[Result]:
+        from distributed import KilledWorker
+
+        try:
+            yield from super().map(function, tasks, shared)
+        except KilledWorker as error:
+            raise RsfpError("The same task killed several Dask workers. Give them more memory.") from error
+        except Exception as error:
+            # Dask reports a lost connection in many ways, depending on when it notices.
+            if self._client.status == "running" and not isinstance(error, CancelledError | OSError):
+                raise
+            raise RsfpError(f"The Dask scheduler at {self._address} went away: {error}") from error
+
     def _capacity(self) -> int:
         return max(sum(self._client.nthreads().values()), 1)
 
@@ -88,16 +100,6 @@ class DaskExecutor(Executor):
                 # Scattered data dies with its workers. A task's result can be made again by the scheduler.
                 self._sent = shared, self._client.submit(pickle.loads, pickle.dumps(shared), pure=False)
             return self._client.submit(partial(_on_worker, function, task), self._sent[1], pure=False)
-
-    def _result(self, future: Any) -> Any:
-        from distributed import CancelledError, KilledWorker
-
-        try:
-            return future.result()
-        except KilledWorker as error:
-            raise RsfpError("The same task killed several Dask workers. Give them more memory.") from error
-        except CancelledError as error:
-            raise RsfpError(f"The Dask scheduler at {self._address} went away.") from error
 
 
 def _on_worker(function: Callable[..., Any], task: Any, shared: Any) -> Any:

@@ -3,14 +3,13 @@
 import os
 import socket
 from contextlib import contextmanager
-from dataclasses import replace
 
 import numpy as np
 import psutil
 import pytest
 
 from rsfp_graph import executor as executors
-from rsfp_graph.errors import InputError
+from rsfp_graph.errors import InputError, RsfpError
 from rsfp_graph.executor import open_executor
 from rsfp_graph.model.settings import Settings
 from rsfp_graph.model.training import fit, region_edges
@@ -21,15 +20,19 @@ distributed = pytest.importorskip("distributed")
 TERMS = [toy.DNA, toy.RNA, toy.KINASE]
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    with distributed.LocalCluster(
-        n_workers=2,
+def local_cluster(workers):
+    return distributed.LocalCluster(
+        n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
-        dashboard_address=None,
+        dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
-    ) as cluster:
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with local_cluster(workers=2) as cluster:
         yield cluster
 
 
@@ -83,7 +86,7 @@ def test_edges_and_the_default_model_equal_the_local_ones(cluster):
 
 def test_killed_workers_lose_nothing(cluster):
     proteome, knowledge = toy.planted_world()
-    settings, killer = replace(Settings(model="paper"), grid=True), KillWorkers(cluster)
+    settings, killer = Settings(model="paper", validation_folds=10), KillWorkers(cluster)
     with open_executor(cluster.scheduler_address) as executor, listening(killer):
         predictor = fit(proteome, knowledge, TERMS, settings, executor=executor)
     assert not any(victim.is_running() for victim in killer.victims)
@@ -101,3 +104,16 @@ def test_an_address_where_no_scheduler_listens_is_named(monkeypatch):
             open_executor(address),
         ):
             pass
+
+
+def test_a_scheduler_that_goes_away_is_named(monkeypatch):
+    monkeypatch.setattr(executors, "CONNECT_SECONDS", 2)
+    with local_cluster(workers=0) as doomed, open_executor(doomed.scheduler_address) as executor:
+
+        def tasks():
+            yield 1
+            doomed.close()
+            yield from (2, 3, 4)
+
+        with pytest.raises(RsfpError, match="went away"):
+            list(executor.map(max, tasks(), 0))

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -62,3 +64,10 @@ def test_a_protein_with_two_labels_is_refused(bags):
     X, _, proteins = bags
     with pytest.raises(ValueError, match="same y"):
         GICFClassifier().fit(X, X[:, 0], proteins)
+
+
+def test_the_example_in_the_manual_runs():
+    page = (Path(__file__).parents[2] / "docs" / "method.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert names["model"].coef_.argmax() == 0
