@@ -75,6 +75,10 @@ class DefaultModel(Model):
     def fit(
         self, inputs: Inputs, labels: Labels, coupling: Coupling | None, tuning: Tuning, start: Weights | None
     ) -> Weights:
+        # A validation fit sees fewer proteins. Its penalties shrink to match, or its logits would be smaller
+        # than the final fit's, and a calibration learned from them would make that one overconfident.
+        seen = 1.0 if start else 1 - 1 / self.settings.validation_folds
+        protein_penalty, penalty = seen * tuning["protein_penalty"], seen * tuning["penalty"]
         start, everything = start or {}, Targets.of(labels)
         # Mapped terms are among the features of `whether`: as labels too, they would only be copied.
         experiments = Targets(Targets.of(replace(labels, proteins=labels.experimental)).proteins)
@@ -83,20 +87,20 @@ class DefaultModel(Model):
             sharpness=SHARPNESS,
             similarity=tuning["similarity"],
             region=tuning["region"] * np.diff(labels.regions.indptr) / everything.counted,
-            penalty=tuning["penalty"] / everything.counted,
+            penalty=penalty / everything.counted,
         )
         weights = {
             "whether": _regress(
-                inputs.proteins, experiments, tuning["protein_penalty"], start.get("whether")
+                inputs.proteins, experiments, protein_penalty, start.get("whether")
             ),
             "where": lbfgs.minimise(
                 Cost(inputs.regions.design, everything, objective, coupling), start.get("where")
             ),
         }
         if self.settings.embeddings:
-            # The same blend of labels and penalties, so that one calibration suits proteins with no match too.
-            whether = _regress(inputs.sequences, experiments, tuning["protein_penalty"])
-            where = _regress(inputs.sequences, Targets(everything.proteins), tuning["penalty"] / 3)
+            # The same blend as with matches, so that one calibration suits both kinds of protein.
+            whether = _regress(inputs.sequences, experiments, protein_penalty)
+            where = _regress(inputs.sequences, Targets(everything.proteins), penalty / 3)
             weights["bare"] = WHETHER_SHARE * whether + (1 - WHETHER_SHARE) * where
         return weights
 

@@ -20,7 +20,8 @@ from rsfp_graph.proteome import Knowledge, Proteome
 # Each group of columns has rows of about unit length before it is scaled by its number here.
 # All weights share one penalty, so a smaller number holds a group's weights closer to zero.
 SCALES = {
-    "protein": {"keywords": 0.8, "mapped": 1.0, "signatures": 0.4, "length": 0.15, "composition": 0.4, "embedding": 0.6},
+    "protein": {"keywords": 0.8, "mapped": 1.0, "signatures": 0.4,
+                "length": 0.15, "composition": 0.4, "embedding": 0.6},
     "region": {"context": 0.7, "length": 1.0, "composition": 0.6, "embedding": 1.0},
     "part": {"context": 0.5, "composition": 0.5, "embedding": 1.0},
 }  # fmt: skip
@@ -144,7 +145,7 @@ class Reader:
         )
 
     def parts(self, inputs: Inputs, parts: Stretches) -> Level:
-        """Parts are many, so they are read only when asked for. Runs of one protein's parts form the groups."""
+        """Parts are many, so they are read only when asked for. A run of one protein's parts is a group."""
         windows = with_margins(parts, inputs.lengths)
         firsts = np.flatnonzero(np.diff(parts.protein, prepend=-1))
         words = inputs.proteins.tokens[parts.protein[firsts]][:, : len(self.keywords.tokens)]

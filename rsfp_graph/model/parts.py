@@ -18,7 +18,7 @@ _WINDOWS_AT_ONCE = 50_000
 
 
 def cut_parts(regions: Stretches) -> tuple[Stretches, np.ndarray]:
-    """Tile each region evenly. Region i gets parts offsets[i]:offsets[i + 1]; a short one is its only part."""
+    """Tile each region evenly. Region i gets parts offsets[i]:offsets[i + 1]; a short one stays whole."""
     counts = np.maximum(1, (regions.lengths + PART_LENGTH // 2) // PART_LENGTH)
     place, offsets = spans(np.zeros_like(counts), counts)
     owner = owners(offsets)
