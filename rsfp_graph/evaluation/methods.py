@@ -17,16 +17,18 @@ class Method:
     name: str
     settings: Settings | None = None
 
+    def __post_init__(self) -> None:
+        if self.settings is None and self.name not in BASELINES:
+            raise InputError(
+                f"There is no method {self.name!r}. Choose from {', '.join(MODELS + BASELINES)}."
+            )
+
     @classmethod
     def of(cls, model: Settings | str) -> Self:
         """From a model's settings, or from the name of a model or baseline."""
         if isinstance(model, Settings):
             return cls(f"{model.model}+embeddings" if model.embeddings else model.model, model)
-        if model in MODELS:
-            return cls(model, Settings(model=model))
-        if model in BASELINES:
-            return cls(model)
-        raise InputError(f"There is no method {model!r}. Choose from {', '.join(MODELS + BASELINES)}.")
+        return cls(model, Settings(model=model) if model in MODELS else None)
 
     @classmethod
     def each_of(cls, given: "Sequence[Method | Settings | str]") -> "list[Method]":

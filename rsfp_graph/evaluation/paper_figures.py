@@ -97,8 +97,7 @@ def _box(ax: Axes, place: float, row: dict[str, Any]) -> None:
 
 
 def term_bars(scores: pl.DataFrame, gains: pl.DataFrame, terms: pl.DataFrame) -> Figure:
-    """For each term of one test, the paper's model's significant differences, stacked over feature spaces."""
-    gains = gains.filter(method="paper", against="whole_protein")
+    """For each term of one test, one model's significant differences, stacked over feature spaces."""
     significant = gains.filter(pl.col("wilcoxon_p") < 0.05)
     listed = (
         terms.join(scores.select("term", "positives").unique(), on="term")

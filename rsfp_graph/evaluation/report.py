@@ -69,15 +69,22 @@ def write_report(evaluation: Evaluation, proteome: Proteome, provenance: Provena
     }
     for kind in ("tables", "figures"):
         (folder / kind).mkdir(exist_ok=True)
+    # What an earlier report left for a part that was not run this time must not pass for this one's.
     for name, table in tables.items():
-        if not table.is_empty():
-            write_tsv(table, folder / "tables" / f"{name}.tsv")
+        path = folder / "tables" / f"{name}.tsv"
+        if table.is_empty():
+            path.unlink(missing_ok=True)
+        else:
+            write_tsv(table, path)
     images = {}
     with house_style():
         for name, figure in _figures(evaluation, tables["regions_per_protein"]):
-            drawn = svg_of(figure)
-            _write(folder / "figures" / f"{name.lower().replace(' ', '-')}.svg", drawn)
-            images[name] = f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
+            path = folder / "figures" / f"{name.lower().replace(' ', '-')}.svg"
+            if figure is None:
+                path.unlink(missing_ok=True)
+            else:
+                _write(path, drawn := svg_of(figure))
+                images[name] = f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
 
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
@@ -107,25 +114,23 @@ def write_report(evaluation: Evaluation, proteome: Proteome, provenance: Provena
     _write(folder / "report.html", page.encode())
 
 
-def _figures(evaluation: Evaluation, region_counts: pl.DataFrame) -> Iterator[tuple[str, Figure]]:
-    """Each figure that there is something to show in."""
+def _figures(evaluation: Evaluation, region_counts: pl.DataFrame) -> Iterator[tuple[str, Figure | None]]:
+    """Every figure by name; None where there is nothing to show."""
     scores, gains = evaluation.scores, evaluation.gains
     measured = set(scores.select("test", "term").iter_rows())
     kinds = (_INTERVALS, figures.intervals, scores), (_CURVES, figures.precision_recall, evaluation.curves)
     for layouts, draw, table in kinds:
         for name, panels in layouts.items():
-            if shown := {title: panel for title, panel in panels.items() if panel in measured}:
-                yield name, draw(table, shown)
+            shown = {title: panel for title, panel in panels.items() if panel in measured}
+            yield name, draw(table, shown) if shown else None
     for test in _REGION_TESTS.values():
-        if (test, MEAN) in measured:
-            own = scores.filter(test=test), gains.filter(test=test)
-            yield f"ligands in {test}", paper_figures.ligand_boxes(*own)
+        own = scores.filter(test=test), gains.filter(test=test)
+        yield f"ligands in {test}", paper_figures.ligand_boxes(*own) if (test, MEAN) in measured else None
     for test in (PROTEINS, *_TEMPORAL_TESTS.values()):
-        if gains.filter(test=test, method="paper", term=MEAN).height:
-            own = scores.filter(test=test), gains.filter(test=test)
-            yield f"terms by {test}", paper_figures.term_bars(*own, evaluation.terms)
-    if evaluation.scopes.height:
-        yield "scopes", figures.scope_scatter(evaluation.scopes)
+        own = scores.filter(test=test), gains.filter(test=test, method="paper")
+        compared = MEAN in own[1]["term"]
+        yield f"terms by {test}", paper_figures.term_bars(*own, evaluation.terms) if compared else None
+    yield "scopes", figures.scope_scatter(evaluation.scopes) if evaluation.scopes.height else None
     yield "regions per protein", figures.region_counts(region_counts)
 
 

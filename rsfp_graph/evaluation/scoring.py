@@ -146,10 +146,11 @@ class Scorer:
         """Named by everything that the scores depend on, so a saved file is never stale."""
         if self.folder is None:
             return None
-        how = method.settings.to_json() if method.settings else self.aligner
+        settings = method.settings
+        kind, how = (settings.model, settings.to_json()) if settings else (method.name, self.aligner)
         digest = hashlib.sha256(self._data_digest + " ".join([how, *terms]).encode())
         digest.update(split.held_out.tobytes() + split.scored.tobytes())
-        return self.folder / _code_digest() / f"{method.name}-{digest.hexdigest()[:24]}.npz"
+        return self.folder / _code_digest() / f"{kind}-{digest.hexdigest()[:24]}.npz"
 
     @cached_property
     def _data_digest(self) -> bytes:
