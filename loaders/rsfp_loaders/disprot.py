@@ -10,35 +10,44 @@ from rsfp_loaders.annotation_rows import valid_annotations
 from rsfp_loaders.documents import RECORDS_PER_BATCH, json_records, whole_number
 from rsfp_loaders.reading import Batch, Reading
 from rsfp_loaders.rows import is_span, position, tab_rows
+from rsfp_loaders.spreadsheet import Layout, find_layout, sheet_rows
 
-_COLUMNS = [
-    *["acc", "start", "end", "term_namespace", "term", "term_name", "ec", "reference"],
-    *["region_sequence", "confidence", "obsolete"],
-]
-_SYNONYMS = {"uniprot_acc": "acc", "term_id": "term", "eco_term_id": "ec", "ec_id": "ec", "pmid": "reference"}
+_COLUMNS = {
+    "acc": "acc|uniprot_acc",
+    "start": "start",
+    "end": "end",
+    "term_namespace": "term_namespace",
+    "term": "term|term_id",
+    "term_name": "term_name",
+    "ec": "ec|ec_id|eco_term_id",
+    "reference": "reference|pmid",
+    "region_sequence": "region_sequence",
+    "confidence": "confidence",
+    "obsolete": "obsolete",
+}
+_MARK = {"mark": "disprot_id|term_namespace"}
 
 # Releases without `term_name` give the commonest state by id only, and that id has changed twice.
 _DISORDER = ["DO:00076", "IDPO:00076", "IDPO:0000002"]
 
 
-def column_names(header: str) -> list[str]:
-    names = [re.sub(r"\W+", "_", cell.strip(' "').lower()) for cell in header.rstrip().split("\t")]
-    return [_SYNONYMS.get(name, name) for name in names]
-
-
-def is_header(line: str) -> bool:
-    names = set(column_names(line))
-    return {"acc", "start", "end", "term"} <= names and bool(
-        names & {"disprot_id", "region_id", "term_namespace"}
-    )
+def disprot_layout(head: str) -> Layout | None:
+    return find_layout(head, _COLUMNS | _MARK, ["acc", "start", "end", "term", "mark"])
 
 
 def read_tsv(file: Reading) -> Iterator[Batch]:
-    names = column_names(next(line for line in file.head.split("\n") if is_header(line)))
-    columns = [name if name in _COLUMNS and name not in names[:k] else None for k, name in enumerate(names)]
-    absent = [pl.lit(None, pl.String).alias(name) for name in _COLUMNS if name not in names]
-    width = max(k for k, name in enumerate(names, 1) if name not in ("confidence", "obsolete"))
-    for rows in tab_rows(file, columns, width=width, header=pl.col("start").str.to_lowercase() == "start"):
+    layout = disprot_layout(file.head)
+    assert layout is not None
+    if layout.delimiter != "\t":
+        yield from _batches(file, next(sheet_rows(file, layout, list(_COLUMNS))))
+        return
+    # As downloaded, the file has no quoting, and a name may open with a quote.
+    names = {place: name for name, place in layout.columns.items() if name in _COLUMNS}
+    columns = [names.get(place) for place in range(max(names) + 1)]
+    absent = [pl.lit(None, pl.String).alias(name) for name in _COLUMNS if name not in layout.columns]
+    width = 1 + max(place for place, name in names.items() if name not in ("confidence", "obsolete"))
+    above = (pl.col("line") < layout.header_line) | (pl.col("start").str.to_lowercase() == "start")
+    for rows in tab_rows(file, columns, width=width, header=above):
         yield from _batches(file, rows.with_columns(absent))
 
 

@@ -68,5 +68,5 @@ def batched(records: Iterable[T]) -> Iterator[list[T]]:
 
 def whole_number(value: object) -> int | None:
     """A position from an attribute or a JSON value, or null where it is none."""
-    text = str(value)
+    text = str(value).removesuffix(".0")
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else None

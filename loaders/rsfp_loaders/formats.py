@@ -14,8 +14,8 @@ class Stage(IntEnum):
     ONTOLOGY = 1
     SEQUENCES = 2
     ENTRIES = 3
-    ALIASES = 4
-    MATCHES = 5
+    MATCHES = 4  # in the formats that may bring their own sequences
+    ALIASES = 5
     STATEMENTS = 6
 
 

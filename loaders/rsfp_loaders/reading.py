@@ -93,7 +93,9 @@ class Reading:
         if not mask.any():
             return rows
         self.skip(rows.filter(mask), reason)
-        return rows.filter(~mask)
+        kept = rows.filter(~mask)
+        # Strings point into their whole block's text. Copying the few that stay lets the block go.
+        return kept.with_columns(pl.col(pl.String) + "") if kept.height < rows.height / 2 else kept
 
     def skip(self, rows: pl.DataFrame, reason: str) -> None:
         shown = rows.head(max(0, EXAMPLES_PER_REASON - self.skipped[reason]))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from rsfp_loaders import disprot
+from rsfp_loaders.disprot import disprot_layout
 from rsfp_loaders.errors import InputError
 from rsfp_loaders.reading import Reading
 from rsfp_loaders.signatures import is_analysis
@@ -91,7 +91,7 @@ def _format(head: str) -> str:
         )
     if start.startswith("PK\x03\x04"):
         raise LookupError("is a zip archive or a workbook; unpack it, or save the sheet as CSV")
-    if re.search("[\0-\x08]", head[:4096]) or head[:4096].count("\ufffd") > 400:
+    if len(re.findall("[\0-\x08]", head[:4096])) > 3 or head[:4096].count("\ufffd") > 400:
         raise LookupError("is not text; only plain and gzipped text files can be read")
     if start.startswith("version https://git-lfs"):
         raise LookupError("is a Git LFS pointer, not the data; run `git lfs pull`")
@@ -140,8 +140,6 @@ def _text_format(head: str) -> str:
         return "UniProtKB text"
     if data and (data[0].startswith("format-version:") or "[Term]" in map(str.strip, data)):
         return "OBO"
-    if any(map(disprot.is_header, data[:5])):
-        return "DisProt TSV"
 
     rows = [
         "\t".join(cell.strip(' "') for cell in line[:_SAMPLE_WIDTH].split("\t")).rstrip("\t") for line in data
@@ -149,6 +147,8 @@ def _text_format(head: str) -> str:
     votes = Counter(filter(None, map(_row_format, rows)))
     name, count = votes.most_common(1)[0] if votes else (None, 0)
     if count <= len(rows) / 3:
+        if disprot_layout(head):
+            return "DisProt TSV"
         if site_layout(head):
             return "binding-site table"
         if annotation_layout(head):
@@ -162,6 +162,9 @@ def _text_format(head: str) -> str:
         raise LookupError("is a GFF file, but neither UniProtKB's nor InterProScan's")
     if name:
         return name
+    for delimiter, word in {",": "commas", ";": "semicolons"}.items():
+        if meant := next(filter(None, (_row_format(row.replace(delimiter, "\t")) for row in rows)), None):
+            raise LookupError(f"looks like {meant} saved with {word}; save it with tabs between the columns")
     for name, declaration in _DECLARED.items():
         if re.search(f"^{declaration}", head, re.MULTILINE):
             return name

@@ -10,6 +10,7 @@ from rsfp_loaders.reading import Reading
 from rsfp_loaders.text import Block
 
 NO_VALUE = ["", "-", "null"]
+_ROWS_FOR_A_RULE = 20
 
 
 def tab_rows(
@@ -37,7 +38,8 @@ def block_rows(
 ) -> pl.DataFrame:
     """The block's rows without comments and blank lines. Cells are trimmed, and null where empty."""
     last = block.text[block.text.rfind("\n") + 1 :]
-    if last.strip() and not last.startswith(tuple(comments)) and last.count("\t") + 1 < width:
+    is_row = last.strip() and not last.startswith(tuple(comments))
+    if is_row and last.count("\t") + 1 < max(width, _usual_width(file, comments)):
         raise file.truncated("its last row is cut short", file.unterminated_line)
 
     names = [name or f"unused{k}" for k, name in enumerate(columns)]
@@ -47,7 +49,7 @@ def block_rows(
         data, separator="\t", quote_char=None, infer_schema=False, columns=used, truncate_ragged_lines=True
     )
     # Tidying every cell would take as long as reading it, and few files need any.
-    if "\u00a0" in block.text or _has_padding(data):
+    if _has_padding(data):
         rows = rows.select(pl.all().str.strip_chars())
     if '"' in block.text:
         quoted = rows.select(pl.all().str.starts_with('"').any())
@@ -57,6 +59,12 @@ def block_rows(
     is_comment = pl.any_horizontal(first.str.starts_with(mark) for mark in comments).fill_null(False)
     has_value = pl.any_horizontal(pl.col(used).is_not_null())
     return rows.with_row_index("line", block.first_line).filter(~is_comment & has_value)
+
+
+def _usual_width(file: Reading, comments: Sequence[str]) -> int:
+    """The columns that every row near the top fills, if there are rows enough to make that a rule."""
+    rows = [line.rstrip() for line in file.head.split("\n")[:-1] if line.strip() and line[0] not in comments]
+    return min(row.count("\t") for row in rows) + 1 if len(rows) >= _ROWS_FOR_A_RULE else 0
 
 
 def _has_padding(data: bytes) -> bool:
@@ -85,8 +93,17 @@ def header_value(file: Reading, pattern: str) -> str | None:
 
 
 def position(column: str) -> pl.Expr:
-    """A whole number, or null. Data-frame tools write one as `12.0` in a column that has gaps."""
-    return pl.col(column).str.strip_suffix(".0").cast(pl.Int32, strict=False)
+    """A whole number, also as a spreadsheet or a data frame shows one (`1,204`, `1 204`, `12.0`), or null."""
+
+    def parse(text: pl.Series) -> pl.Series:
+        plain = text.cast(pl.Int32, strict=False)
+        if plain.null_count() == text.null_count():
+            return plain
+        whole = text.str.replace(r"[.,]0{1,2}$", "")
+        ungrouped = whole.str.replace(r"^([1-9][0-9]{0,2})[.,'’\s]([0-9]{3})$", "${1}${2}")
+        return ungrouped.cast(pl.Int32, strict=False)
+
+    return pl.col(column).map_batches(parse, return_dtype=pl.Int32)
 
 
 def is_span() -> pl.Expr:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import polars as pl
 
 from rsfp_loaders.reading import Batch, Reading
+from rsfp_loaders.rows import position
 from rsfp_loaders.spreadsheet import (
     PROTEIN_COLUMN,
     TERM_COLUMN,
     Layout,
     find_layout,
     sheet_go_ids,
-    sheet_position,
     sheet_rows,
 )
 
@@ -66,7 +66,7 @@ def read_sites(file: Reading) -> Iterator[Batch]:
         term = sheet_go_ids("term").list.first()
         covered = ["covered_start", "covered_end"]
         rows = rows.with_columns(
-            *map(sheet_position, covered),
+            *map(position, covered),
             has_coverage=pl.any_horizontal(pl.col(covered).is_not_null()),
             identity=pl.col("identity")
             .str.strip_chars("% ")

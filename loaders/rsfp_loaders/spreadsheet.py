@@ -71,17 +71,12 @@ def sheet_rows(file: Reading, layout: Layout, names: Sequence[str]) -> Iterator[
         raise file.error(f"a quoted cell is not closed properly ({error})", line) from None
 
     file.records += len(rows)
+    file.unterminated_line = None  # tables that people save often lack the last line end
     frame = pl.DataFrame(rows, schema={"line": pl.UInt32, **dict.fromkeys(names, pl.String)}, orient="row")
+    text = pl.col(names).str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_chars()
     # Spreadsheets protect text with a leading apostrophe, or as the formula ="text".
-    cells = pl.col(names).str.strip_chars().str.replace(r"""^'|^="(.*)"$""", "${1}")
-    yield frame.with_columns(pl.when(~cells.str.to_lowercase().is_in(_NO_VALUE)).then(cells))
-
-
-def sheet_position(column: str) -> pl.Expr:
-    """A whole number as a spreadsheet may show it (`1,204`, `1 204`, `12.00`), or null."""
-    text = pl.col(column).str.replace(r"[.,]0{1,2}$", "")
-    grouped = text.str.contains(r"^[1-9][0-9]{0,2}[.,'’\s][0-9]{3}$")
-    return pl.when(grouped).then(text.str.replace(r"[^0-9]", "")).otherwise(text).cast(pl.Int32, strict=False)
+    text = text.str.replace(r"""^'|^="(.*)"$""", "${1}")
+    yield frame.with_columns(pl.when(~text.str.to_lowercase().is_in(_NO_VALUE)).then(text))
 
 
 def sheet_go_ids(column: str) -> pl.Expr:

@@ -35,7 +35,7 @@ class Stream:
         self._path, self._text, self._packed = path, text, packed
         self._position = self._record_start = 0
 
-    def read(self, size: int) -> str:
+    def read(self, size: int = BLOCK_SIZE, /) -> str:
         piece = self._text.read(size)
         self._position += len(piece)
         if self._position > max(_FREE_EXPANSION, MAX_EXPANSION * self._packed.tell()):
@@ -44,8 +44,8 @@ class Stream:
             )
         if self._position - self._record_start > MAX_RECORD:
             raise InputError(f"{self._path}: one record is over the limit of {MAX_RECORD // MEGABYTE} MB")
-        # Files that were joined with `cat` keep their byte-order marks, mid-file.
-        return piece.replace("\ufeff", "") or piece
+        # Files joined with `cat` keep their byte-order marks, and pasted text has no-break spaces.
+        return piece.replace("\ufeff", "").replace("\u00a0", " ") or piece
 
     def end_record(self) -> None:
         self._record_start = self._position

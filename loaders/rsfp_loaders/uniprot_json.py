@@ -37,7 +37,7 @@ def _entries(file: Reading) -> Iterator[Entry]:
 def _entry(entry: Json) -> Entry:
     described, organism = entry.get("proteinDescription", {}), entry.get("organism", {})
     names = [described.get("recommendedName"), *described.get("submissionNames", [])]
-    gene = next(iter(entry.get("genes", [])), {})
+    gene: Json = next(iter(entry.get("genes", [])), {})
     gene_names = [gene.get("geneName"), *gene.get("orderedLocusNames", []), *gene.get("orfNames", [])]
     fragment = re.search("Fragments?", described.get("flag", ""))
     return Entry(

@@ -7,14 +7,13 @@ import polars as pl
 
 from rsfp_loaders.annotation_rows import iso_date, valid_annotations
 from rsfp_loaders.reading import Batch, Reading
-from rsfp_loaders.rows import is_span
+from rsfp_loaders.rows import is_span, position
 from rsfp_loaders.spreadsheet import (
     PROTEIN_COLUMN,
     TERM_COLUMN,
     Layout,
     find_layout,
     sheet_go_ids,
-    sheet_position,
     sheet_rows,
 )
 
@@ -66,6 +65,8 @@ def read_user_annotations(file: Reading) -> Iterator[Batch]:
         span = pl.col("region").str.extract_groups(_SPAN).struct
         in_columns = pl.any_horizontal(pl.col("start", "end").is_not_null())
         region_start, region_end = (span[name].cast(pl.Int32, strict=False) for name in ("start", "end"))
+        if unread := rows["date"].count() - rows.select(iso_date("date")).to_series().count():
+            file.notes.append(f"{unread:,} dates are not written year first (2024-01-31), and were left out.")
         negation = pl.col("not").str.to_lowercase()
         rows = rows.with_columns(
             iso_date("date"),
@@ -74,10 +75,8 @@ def read_user_annotations(file: Reading) -> Iterator[Batch]:
             id=pl.coalesce("id", span["protein"]),
             stated_term=sheet_go_ids("stated_term"),
             placed=in_columns | pl.col("region").is_not_null(),
-            start=pl.when(in_columns).then(sheet_position("start")).otherwise(region_start),
-            end=pl.when(in_columns)
-            .then(sheet_position("end"))
-            .otherwise(pl.coalesce(region_end, region_start)),
+            start=pl.when(in_columns).then(position("start")).otherwise(region_start),
+            end=pl.when(in_columns).then(position("end")).otherwise(pl.coalesce(region_end, region_start)),
             qualifier=pl.concat_str(
                 pl.when(negation.is_in(_YES)).then(pl.lit("NOT")),
                 "qualifier",

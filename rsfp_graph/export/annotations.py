@@ -31,18 +31,24 @@ def gaf(batches: Batches, job: Job) -> Iterator[str]:
                 "Load sequences with OX= in their headers, or export gpad, which needs none."
             )
         is_isoform = (pl.col("database") == "UniProtKB") & pl.col("id").str.contains("-", literal=True)
-        columns = [
+        columns: list[pl.Expr | str] = [
             "database",
             pl.when(is_isoform).then(pl.col("id").str.replace(r"-.*", "")).otherwise("id"),
             pl.coalesce(pl.col("gene").str.replace_all(r"[\s|]+", "_"), "id"),
-            *["relation", "term", pl.lit(job.options.reference), pl.lit("IEA"), "with_from"],
-            *[pl.col("aspect").replace(_ASPECTS), "description", _EMPTY, pl.lit("protein")],
-            *[
-                pl.format("taxon:{}", "taxon"),
-                pl.lit(f"{date.today():%Y%m%d}"),
-                pl.lit(job.options.assigned_by),
-            ],
-            *[_EMPTY, pl.when(is_isoform).then(pl.format("UniProtKB:{}", "id"))],
+            "relation",
+            "term",
+            pl.lit(job.options.reference),
+            pl.lit("IEA"),
+            "with_from",
+            pl.col("aspect").replace(_ASPECTS),
+            "description",
+            _EMPTY,
+            pl.lit("protein"),
+            pl.format("taxon:{}", "taxon"),
+            pl.lit(f"{date.today():%Y%m%d}"),
+            pl.lit(job.options.assigned_by),
+            _EMPTY,
+            pl.when(is_isoform).then(pl.format("UniProtKB:{}", "id")),
         ]
         yield _lines(rows, columns)
 
@@ -50,10 +56,18 @@ def gaf(batches: Batches, job: Job) -> Iterator[str]:
 def gpad(batches: Batches, job: Job) -> Iterator[str]:
     yield _header("gpad-version: 2.0", job.options)
     for rows in _annotations(batches, job):
-        columns = [
-            *[pl.format("{}:{}", "database", "id"), _EMPTY, pl.col("relation").replace(RELATION_IDS), "term"],
-            *[pl.lit(job.options.reference), pl.lit(eco_id("IEA")), "with_from", _EMPTY],
-            *[pl.lit(date.today().isoformat()), pl.lit(job.options.assigned_by), _EMPTY],
+        columns: list[pl.Expr | str] = [
+            pl.format("{}:{}", "database", "id"),
+            _EMPTY,
+            pl.col("relation").replace(RELATION_IDS),
+            "term",
+            pl.lit(job.options.reference),
+            pl.lit(eco_id("IEA")),
+            "with_from",
+            _EMPTY,
+            pl.lit(date.today().isoformat()),
+            pl.lit(job.options.assigned_by),
+            _EMPTY,
             # `comment` is one of GO's own keys, so validators let it pass.
             pl.format("comment=score {} at residues {}", pl.col("score").round(3), "residues"),
         ]

@@ -25,8 +25,14 @@ def gff3(batches: Batches, job: Job) -> Iterator[str]:
             **{name: pl.col(name).cast(pl.String) for name in ("most_specific", "novel", "parts", "verdict")},
         }
         row = pl.concat_str(
-            *[sequence, pl.lit("rsfp-graph"), pl.lit("polypeptide_region"), "start", "end"],
-            *[pl.col("score").round(4), pl.lit("."), pl.lit(".")],
+            sequence,
+            pl.lit("rsfp-graph"),
+            pl.lit("polypeptide_region"),
+            "start",
+            "end",
+            pl.col("score").round(4),
+            pl.lit("."),
+            pl.lit("."),
             pl.concat_str(
                 [f"{key}=" + value for key, value in attributes.items()], separator=";", ignore_nulls=True
             ),

@@ -71,7 +71,7 @@ class Services:
             ).encode(),
             "/interpro/ParentChildTreeFile.txt": b"IPR000001::Entry 1::\n--IPR000002::Entry 2::\n",
             "/gaf/YEAST-uniprot.gaf.gz": gzip.compress(GAF.encode()),
-            "/goa/proteome2taxid": b"Other\t1\t1.O.goa\nStrain A\t559292\t2.A.goa\nStrain B\t559292\t3.B.goa\n",
+            "/goa/proteome2taxid": b"Other\t1\t1.O.goa\nA\t559292\t2.A.goa\nB\t559292\t3.B.goa\n",
             "/goa/2.A.goa": gaf(id="Q99999").encode(),
             "/goa/3.B.goa": GAF.encode(),
         }

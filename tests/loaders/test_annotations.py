@@ -16,6 +16,7 @@ from tests.loaders.inputs import (
     row,
     tables,
 )
+from tests.loaders.test_interproscan import document, result
 
 IDMAPPING = (
     row("P00001", "SGD", "S000000001") + row("P00001", "UniRef50", "UniRef50_P00001") + row("Q9", "SGD", "S9")
@@ -231,6 +232,10 @@ def test_a_gaf_may_come_alone_after_a_first_release(read):
     later = read(gaf(**SGD), known=Known(first.proteins, first.aliases, first.terms))
     assert tables(later, ["annotations"]) == tables(read(FASTA, OBO, gaf()), ["annotations"])
     assert later.proteins.is_empty() and later.terms.is_empty()
+
+
+def test_interproscans_own_sequences_serve_the_id_mapping_too(read):
+    assert read(IDMAPPING, gaf(**SGD), OBO, document(result())).annotations["protein"].to_list() == ["P00001"]
 
 
 def test_what_a_gaf_needs_is_named(read):

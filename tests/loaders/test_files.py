@@ -61,6 +61,7 @@ ROW_ODDITIES = {
     "quoted cells": lambda content: "".join(
         row(*(f'"{cell}"' for cell in line.split("\t"))) for line in content.splitlines()
     ),
+    "no-break spaces": lambda content: content.replace(" ", "\u00a0"),
     "joined with cat": lambda content: ("\ufeff" + content) * 2,
 }
 
@@ -139,6 +140,8 @@ BAD_FILES = [
     (row("chr1", "RefSeq", "gene", 1, 9, ".", "+", ".", "ID=a"), "neither UniProtKB's nor InterProScan's"),
     (gzip.compress(FASTA.encode())[:-20], "gzip file is truncated"),
     (gzip.compress(FASTA.encode())[:-8] + bytes(8), "gzip file is damaged"),
+    (match().replace("\t", ";"), "InterProScan TSV saved with semicolons"),
+    (match("PF00001", 5, 40, *ENTRY, "-", "-") * 20 + match("PF00001", 5, 40, *ENTRY)[:-4], "truncated"),
     (gaf() + gaf()[:50], "line 2: the file is truncated"),
     (match() + match()[:62], "line 2: the file is truncated"),
     (match() + match("PF00001", 5, 40, "IPR00")[:-1], "line 2: the file is truncated"),

@@ -50,8 +50,9 @@ def disprot_json():
         disprot({}, {}, BINDS),
         disprot({"term": "DO:00076"}, BINDS, without=["term_name", "ec_name"]),
         disprot_json(),
+        disprot({}, BINDS).replace("\t", ","),
     ],
-    ids=["17 columns", "15 columns", "JSON"],
+    ids=["17 columns", "15 columns", "JSON", "saved as CSV"],
 )
 def test_disprot_go_rows_are_annotations_and_never_features(read, content):
     release = read(FASTA, OBO, content)
@@ -183,6 +184,13 @@ def test_the_users_optional_columns(read):
         .rows()
     )
     assert rows == [(term, "IDA", True, "PMID:17", "2024-01-31") for term in (DNA_BINDING, KINASE)]
+
+
+def test_an_ambiguous_date_is_not_guessed_and_a_total_row_is_no_truncation(read):
+    release = read(FASTA, OBO, f"protein,term,date\nP00001,{KINASE},01/02/2024\nTotal,1,")
+    assert release.annotations["date"].to_list() == [None]
+    assert "not written year first" in release.sources[2].notes[0]
+    assert release.sources[2].skipped == {"no valid GO id": 1}
 
 
 def test_a_bad_position_never_turns_a_stretch_into_a_whole_protein(read):
