@@ -190,6 +190,7 @@ def main() -> None:
     )
     parser.add_argument("--fold", action="append", choices=["0", "1", "2"], help="score only this fold")
     parser.add_argument("--plot", type=Path, help="write the reliability plot to this SVG file")
+    parser.add_argument("--predictions", type=Path, help="write each variant's scores into this folder")
     options = parser.parse_args()
     data = Data.from_environment(Path())
     if unknown := set(options.variants) - set(variants):
@@ -202,9 +203,8 @@ def main() -> None:
     ]
 
     benchmark, folds, judged = Benchmark(data), options.fold or ["0", "1", "2"], {}
-    print(
-        f"| Variant | Protein | Region | Residue | Calibration error | Fold {folds[-1]} alone |\n|{' --- |' * 6}"
-    )
+    print(f"| Variant | Protein | Region | Residue | Calibration error | Fold {folds[-1]} alone |")
+    print("|" + " --- |" * 6)
     for name in names:
         proteome, made = benchmark.predict(variants[name], folds)
         pooled, last = (
@@ -214,6 +214,9 @@ def main() -> None:
         if variants[name].bare:  # one region a protein: there is nothing to locate
             pooled[1:3] = last[1:3] = ["–", "–"]
         print(f"| {name} | {' | '.join(pooled)} | {' / '.join(last[:3])} |", flush=True)
+        if options.predictions:
+            options.predictions.mkdir(parents=True, exist_ok=True)
+            made.write(proteome, options.predictions / f"{name}.tsv.gz")
         if name in HEADLINE:
             judged[name] = benchmark.judged(made, folds)
     if options.plot and judged:

@@ -33,7 +33,7 @@ from rsfp_graph.spaces import EMBEDDINGS
 
 WHETHER_SHARE = 0.4
 PART_SHARE = 0.7  # of a part's logit; the rest is its region's
-SHARPNESS = 1.0
+SHARPNESS = 0.6  # of the pooling over regions: below 1, every region of a protein answers for its label
 # Penalties weigh against the summed loss, and a region label against one protein's loss.
 TUNING = {"protein_penalty": 0.07, "penalty": 0.4, "similarity": 30.0, "region": 0.1}
 GRID_STRENGTHS = (1.0, 0.3, 3.0)
@@ -90,9 +90,7 @@ class DefaultModel(Model):
             penalty=penalty / everything.counted,
         )
         weights = {
-            "whether": _regress(
-                inputs.proteins, experiments, protein_penalty, start.get("whether")
-            ),
+            "whether": _regress(inputs.proteins, experiments, protein_penalty, start.get("whether")),
             "where": lbfgs.minimise(
                 Cost(inputs.regions.design, everything, objective, coupling), start.get("where")
             ),

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from rsfp_graph.model.residues import AMINO_ACIDS, CLASS_OF, CLASSES, Residues
 
-SHAPES = ("11101101111", "1101011000110101", "111001010010010011", "1100110010001100101")
+SHAPES = ("11101101111", "1101011000110101")
 SCREEN_REACH, SCREEN_SCORE = 24, 45
 BAND = 24
+MOST_FAILURES = 4  # bounds the alignments spent on a protein that shares only a domain with many others
 GAP_OPEN, GAP_EXTEND = 12, 1
 # About what 30% identity over half of the longer protein scores, and well above chance for short ones.
 SCORE_PER_RESIDUE, LEAST_SCORE = 0.35, 80
@@ -32,11 +33,12 @@ def homology_groups(sequences: Iterable[str]) -> Numbers:
     classes = CLASS_OF[residues.codes]
     owner = np.repeat(np.arange(len(residues), dtype=np.int32), np.diff(residues.offsets))
     leader = np.arange(len(residues), dtype=np.int32)
+    failures = np.full((len(residues), MOST_FAILURES), -1, np.int32)
     for shape in SHAPES:
         places = np.array([place for place, used in enumerate(shape) if used == "1"])
         for first_class in range(len(CLASSES)):  # a slice of the seeds at a time, to bound memory
             seeds = np.sort(_seeds(classes, owner, places, first_class))
-            _join_related(seeds, residues.codes, residues.offsets, owner, scores, leader)
+            _join_related(seeds, residues.codes, residues.offsets, owner, scores, leader, failures)
     while (leader != leader[leader]).any():
         leader = leader[leader]
     return np.unique(leader, return_inverse=True)[1].astype(np.int32)
@@ -72,17 +74,23 @@ def _seeds(classes: NDArray, owner: NDArray, places: NDArray, first_class: int) 
 
 @njit(cache=True, nogil=True)
 def _join_related(
-    seeds: NDArray, codes: NDArray, offsets: NDArray, owner: NDArray, scores: NDArray, leader: NDArray
+    seeds: NDArray,
+    codes: NDArray,
+    offsets: NDArray,
+    owner: NDArray,
+    scores: NDArray,
+    leader: NDArray,
+    failures: NDArray,
 ) -> None:
+    """`failures` lists, for each protein, the partners that it did not align with."""
     half, low = np.uint64(32), np.uint64(0xFFFFFFFF)
-    rejected = np.full(len(leader), -1, np.int32)  # a protein's last failed partner: repeats propose it often
     for k in range(len(seeds) - 1):
         if seeds[k] >> half != seeds[k + 1] >> half:
             continue
         here, there = np.int64(seeds[k] & low), np.int64(seeds[k + 1] & low)
         one, other = owner[here], owner[there]
         first, second = _find(leader, one), _find(leader, other)
-        if first == second or rejected[one] == other:
+        if first == second or failures[one, -1] >= 0:
             continue
         a, b = codes[offsets[one] : offsets[one + 1]], codes[offsets[other] : offsets[other + 1]]
         i, j = here - offsets[one], there - offsets[other]
@@ -90,10 +98,15 @@ def _join_related(
             continue
         if _ungapped_score(a, b, i, j, scores) < SCREEN_SCORE:
             continue
+        slot = 0
+        while failures[one, slot] >= 0 and failures[one, slot] != other:
+            slot += 1
+        if failures[one, slot] == other:
+            continue
         if _aligns(a, b, j - i, scores, max(LEAST_SCORE, SCORE_PER_RESIDUE * max(len(a), len(b)))):
             leader[max(first, second)] = min(first, second)
         else:
-            rejected[one] = other
+            failures[one, slot] = other
 
 
 @njit(cache=True, nogil=True)
