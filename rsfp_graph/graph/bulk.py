@@ -65,6 +65,12 @@ def _stand_in(dtype: pl.DataType) -> object:
     return -1 if dtype.is_numeric() else ""
 
 
+def _stored(frame: pl.DataFrame) -> pl.DataFrame:
+    """An empty list is no property, as with the offline importer."""
+    lists = [name for name, dtype in frame.schema.items() if dtype == pl.List]
+    return frame.with_columns(pl.when(pl.col(name).list.len() > 0).then(name) for name in lists)
+
+
 def _property_map(columns: Sequence[str]) -> str:
     return "{" + ", ".join(f"{column}: ${column}[i]" for column in columns) + "}"
 
@@ -77,7 +83,7 @@ class NewNodes:
     frame: pl.DataFrame
 
     def write(self, graph: Queries) -> None:
-        graph.write_table(f"CREATE (:{self.label} {_property_map(self.frame.columns)})", self.frame)
+        graph.write_table(f"CREATE (:{self.label} {_property_map(self.frame.columns)})", _stored(self.frame))
 
 
 @dataclass(frozen=True)
@@ -90,7 +96,9 @@ class ChangedNodes:
     def write(self, graph: Queries) -> None:
         key = key_of(self.label)
         values = _property_map([column for column in self.frame.columns if column != key])
-        graph.write_table(f"MATCH (n:{self.label} {{{key}: ${key}[i]}}) SET n += {values}", self.frame)
+        graph.write_table(
+            f"MATCH (n:{self.label} {{{key}: ${key}[i]}}) SET n += {values}", _stored(self.frame)
+        )
 
 
 @dataclass(frozen=True)
