@@ -87,8 +87,10 @@ def entry_batches(file: Reading, entries: Iterable[Entry]) -> Iterator[Batch]:
         yield Batch("proteins", proteins)
         yield Batch("aliases", _aliases(group))
         yield Batch("named", proteins.select("id", origin=pl.lit("uniprot")))
+        invalid_entries = file.invalid
         yield Batch("curated", curated_features(file, _features(file, group)))
         yield Batch("annotations", valid_annotations(file, _go_references(file, group), "uniprot"))
+        file.invalid = invalid_entries  # a bad feature is skipped, but does not spoil its entry
 
 
 def _protein_row(entry: Entry) -> tuple[object, ...]:
@@ -138,7 +140,9 @@ def _go_references(file: Reading, entries: list[Entry]) -> pl.DataFrame:
         for database, term, values in entry.references:
             if database == "GO":
                 # The term's name, then `IDA:SGD`, or in XML an ECO id and the project.
-                stated = ":".join(values[1:3]).rpartition(":")
-                rows.append((entry.accessions[0], entry.line, term, stated[0], stated[2]))
+                evidence, project = [*values[1:3], "", ""][:2]
+                if not evidence.startswith("ECO:"):
+                    evidence, _, project = evidence.partition(":")
+                rows.append((entry.accessions[0], entry.line, term, evidence, project or None))
     file.counts["go_references"] += len(rows)
     return pl.DataFrame(rows, schema=_GO_REFERENCES, orient="row")

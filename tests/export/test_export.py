@@ -236,6 +236,16 @@ def test_gaf_and_gpad_say_the_same(written, inputs):
     )
 
 
+def test_goatools_reads_the_gpad(written):
+    reader = pytest.importorskip("goatools.anno.gpad_reader")
+    rows = reader.GpadReader(str(written("gpad", organism="559292"))).associations
+    assert [(row.DB, row.DB_ID, row.Qualifier, row.GO_ID, row.Evidence_Code) for row in rows] == [
+        ("UniProtKB", "P00001", {"enables"}, DNA, "IEA"),
+        ("UniProtKB", "P00001", {"enables"}, RNA, "IEA"),
+        ("UniProtKB", "P00001-2", {"enables"}, DNA, "IEA"),
+    ]
+
+
 def test_cafaeval_reads_the_cafa_file(written, inputs, tmp_path):
     ontologies = obo_parser(str(inputs / "go.obo"))
     (tmp_path / "truth").write_text(f"P00001\t{DNA}\n")

@@ -155,6 +155,11 @@ def test_features_that_cannot_be_placed_are_counted(inspect):
     }
 
 
+def test_a_bad_go_line_does_not_spoil_its_entry(inspect):
+    source = inspect(flat(references=f"DR   GO; {KINASE}; F:kinase activity; NR:SGD.\n"))
+    assert (source.counts["proteins"], source.skipped) == (1, {"an unknown evidence code": 1})
+
+
 def test_an_inactive_entry_names_its_successors(inspect):
     example = inspect(json.dumps({"results": [INACTIVE, ENTRY]})).examples[0]
     assert example.text == "Q00007 is now P00001 and P00002"
