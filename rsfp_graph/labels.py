@@ -98,10 +98,10 @@ def make_labels(
 
     labels = Labels(
         terms,
-        *map(
-            sparse.csc_array,
-            (experimental, region_labels, experimental + protein_of_region.T @ region_labels, denied),
-        ),
+        experimental=experimental.tocsc(),
+        regions=region_labels.tocsc(),
+        proteins=(experimental + protein_of_region.T @ region_labels).tocsc(),
+        negated=denied.tocsc(),
         annotated=np.column_stack(
             [experiments @ informative_terms(knowledge, [aspect]) for aspect in ASPECTS]
         ),

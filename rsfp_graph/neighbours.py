@@ -1,6 +1,7 @@
 """Exact nearest neighbours by cosine among distinct unit vectors, each standing for some equal regions."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numba import njit
@@ -9,7 +10,7 @@ from scipy import sparse
 
 from rsfp_graph.matrices import owners
 
-Vectors = sparse.csr_array | ndarray
+Vectors: TypeAlias = sparse.csr_array | ndarray
 
 _LONGEST_PRUNED = 48  # mean entries a row; past this the bounds exclude too little to pay for themselves
 _CELLS_AT_ONCE = 2**22
@@ -62,7 +63,7 @@ class PrefixIndex:
         vectors = vectors[:, rare_first].sorted_indices()
         rows, squares = owners(vectors.indptr), np.cumsum(vectors.data.astype(np.float64) ** 2)
         after = np.maximum(squares[vectors.indptr[1:] - 1][rows] - squares, 0)
-        rest, tail = np.float32(np.sqrt(after)), np.float32(np.sqrt(after + vectors.data**2))
+        rest, tail = np.sqrt([after, after + vectors.data**2]).astype(np.float32)
         order = np.argsort(vectors.indices.astype(np.uint64) << np.uint64(32) | ~tail.view(np.uint32))
         starts = np.searchsorted(vectors.indices[order], np.arange(self.width + 1)).astype(np.uint64)
         postings = starts, rows[order].view(np.uint32), vectors.data[order], rest[order], tail[order]

@@ -94,7 +94,9 @@ def strongest_pairs(
     Equal vectors are searched once. Their regions form a ring in order of hash, and turn to other vectors
     only for the neighbours that the ring cannot give.
     """
-    filled = vectors.any(axis=1) if isinstance(vectors, ndarray) else np.diff(vectors.indptr) > 0
+    filled = (
+        np.count_nonzero(vectors, axis=1) if isinstance(vectors, ndarray) else np.diff(vectors.indptr)
+    ) > 0
     if not filled.any():
         return np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32)
     top_k = min(top_k, len(hashes))

@@ -199,7 +199,9 @@ class Cost:
         negative = np.float32(np.minimum(4 * self.frequency, 1))
         for bags in self.bags:
             sizes = np.diff(bags.starts).astype(np.int64)
-            per_member = bags.importance * np.maximum(bags.labels, negative) / np.float32(sizes)[:, None]
+            per_member = (
+                bags.importance * np.maximum(bags.labels, negative) / sizes.astype(np.float32)[:, None]
+            )
             membership = sparse.csc_array(
                 (
                     np.ones(len(bags.members), np.float32),

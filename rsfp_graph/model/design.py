@@ -121,7 +121,7 @@ class Design:
         for operator, out in zip(self._forward, workspace, strict=True):
             logits = operator.times(logits, out)
         if self.dense is not None:
-            logits += self.dense @ weights[self._dense_weights]
+            kernels.add_dense(self.dense, weights[self._dense_weights], logits)
         if self.shift is not None:
             logits += self.shift[:, None]
         return logits
@@ -134,14 +134,11 @@ class Design:
         for operator, out in zip(self._backward, [*workspace[:-1], gradient], strict=True):
             block = operator.times(block, out, squared=squared)
         if self.dense is not None and squared:
-            gradient[self._dense_weights] = np.outer(self._dense_power, gradient[-1])
+            mean_squares = np.einsum("ij,ij->j", self.dense, self.dense) / max(self.rows, 1)
+            gradient[self._dense_weights] = np.outer(mean_squares, gradient[-1])
         elif self.dense is not None:
-            gradient[self._dense_weights] = (slopes.T @ self.dense).T
+            kernels.add_dense_transposed(self.dense, slopes, gradient[self._dense_weights])
         return gradient
-
-    @cached_property
-    def _dense_power(self) -> np.ndarray:
-        return np.einsum("ij,ij->j", self.dense, self.dense) / self.rows
 
     def logits(self, weights: np.ndarray) -> np.ndarray:
         """Rows × terms, for any number of terms."""

@@ -8,6 +8,7 @@ from numpy import ndarray
 
 from rsfp_graph.model.lanes import (
     decay,
+    fetch_ahead,
     kernel,
     load,
     log1p,
@@ -28,8 +29,43 @@ def multiply(
     for i in range(len(rows)):
         total = spread(0)
         for entry in range(starts[i], starts[i + 1]):
+            fetch_ahead(block, columns, entry)
             total += values[entry] * load(block, columns[entry])
         store(product, rows[i], total)
+
+
+@kernel
+def add_dense(matrix: ndarray, block: ndarray, product: ndarray) -> None:
+    """product += matrix @ block. BLAS would round a row by its position and by the number of threads."""
+    last = len(matrix) - 1
+    for a in range(0, len(matrix), 4):  # four rows at once fill the pipeline; at the end the last repeats
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        sum_a, sum_b, sum_c, sum_d = load(product, a), load(product, b), load(product, c), load(product, d)
+        for j in range(matrix.shape[1]):
+            weight = load(block, j)
+            sum_a += matrix[a, j] * weight
+            sum_b += matrix[b, j] * weight
+            sum_c += matrix[c, j] * weight
+            sum_d += matrix[d, j] * weight
+        store(product, a, sum_a)
+        store(product, b, sum_b)
+        store(product, c, sum_c)
+        store(product, d, sum_d)
+
+
+@kernel
+def add_dense_transposed(matrix: ndarray, block: ndarray, product: ndarray) -> None:
+    """product += matrix.T @ block."""
+    whole = len(matrix) // 4 * 4
+    for i in range(0, whole, 4):
+        a, b, c, d = load(block, i), load(block, i + 1), load(block, i + 2), load(block, i + 3)
+        rows = matrix[i : i + 4]
+        for j in range(matrix.shape[1]):
+            four = rows[0, j] * a + rows[1, j] * b + rows[2, j] * c + rows[3, j] * d
+            store(product, j, load(product, j) + four)
+    for i in range(whole, len(matrix)):
+        for j in range(matrix.shape[1]):
+            store(product, j, load(product, j) + matrix[i, j] * load(block, i))
 
 
 @kernel
@@ -54,6 +90,8 @@ def bag_loss(
         first, last = starts[bag], starts[bag + 1]
         pooled = load(logits, members[first])
         for entry in range(first, last):
+            fetch_ahead(logits, members, entry)
+            fetch_ahead(slopes, members, entry)
             pooled = maximum(pooled, load(logits, members[entry]))
         all_shares = spread(0)
         for entry in range(first, last):
@@ -93,12 +131,16 @@ def pair_loss(
 ) -> None:
     """Σ strength × (score − partner's score)² over an upper triangle. `scores` and `pulls` are workspace."""
     for i in range(len(members)):
+        fetch_ahead(logits, members, i)
         store(scores, i, sigmoid(load(logits, members[i])))
         store(pulls, i, spread(0))
     weight = load(importance, 0)
     for i in range(len(members)):
+        fetch_ahead(slopes, members, i)
         score, pull, loss = load(scores, i), load(pulls, i), spread(0)
         for entry in range(starts[i], starts[i + 1]):
+            fetch_ahead(scores, partners, entry)
+            fetch_ahead(pulls, partners, entry)
             partner = partners[entry]
             gap = score - load(scores, partner)
             force = strengths[entry] * gap

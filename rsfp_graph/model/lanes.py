@@ -104,6 +104,27 @@ def tally(_: Any, totals: Any, row: Any, value: Any) -> Any:
     return (types.void(totals, row, Lanes), generate) if _is_block(totals, types.float64) else None
 
 
+@intrinsic
+def _prefetch(_: Any, block: Any, row: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(
+            _address(context, builder, signature, arguments, _FLOATS), cgutils.voidptr_t
+        )
+        hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # to read, into the nearest cache, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *hints]
+        )
+
+    return types.void(block, row), generate
+
+
+@register_jitable(_nrt=False)
+def fetch_ahead(block: Any, rows: Any, place: Any) -> None:
+    """Start loading the row that a loop over `rows` will soon reach, so as not to wait on memory then."""
+    _prefetch(block, rows[min(np.uint64(place) + np.uint64(24), np.uint64(len(rows) - 1))])
+
+
 def _elementwise(build: Callable[..., Any]) -> Any:
     """Make a numba function from one that emits LLVM for vectors. Plain numbers are spread over the lanes."""
 

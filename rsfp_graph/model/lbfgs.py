@@ -25,6 +25,8 @@ def minimise(cost: Cost, start: ndarray | None = None, steps: int = 100, toleran
     running = np.arange(lanes.WIDTH) < cost.terms
     length, successes = np.ones(lanes.WIDTH), np.zeros(lanes.WIDTH, int)
     recent = np.full((PATIENCE, lanes.WIDTH), np.inf)
+    # With no positives the cost only halves and halves; that must not keep the whole block running.
+    negligible = lanes.padded(0.1 / cost.targets.counted)
     for _ in range(steps):
         history.propose(weights, gradient, length * running, trial)
         trial_value = cost(trial, trial_gradient)
@@ -38,7 +40,8 @@ def minimise(cost: Cost, start: ndarray | None = None, steps: int = 100, toleran
         recent[successes[accepted] % PATIENCE, accepted] = value[accepted]
         successes += accepted
         value = np.where(accepted, trial_value, value)
-        running &= (recent.max(axis=0) - value > tolerance * value) & (length > 1e-5)
+        gaining = recent.max(axis=0) - value > tolerance * np.maximum(value, negligible)
+        running &= gaining & (length > 1e-5)
         if not running.any():
             break
     return weights[:, : cost.terms].copy()

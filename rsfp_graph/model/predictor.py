@@ -157,10 +157,11 @@ class Predictor:
     def with_terms(self, terms: Iterable[bytes]) -> Self:
         """A predictor of other terms of the same run, which shares this one's encoded proteome."""
         expected = {field.name for field in fields(TermFit)} - {"weights"}
-        fits = [
-            TermFit(**facts | {"calibration": np.array(facts["calibration"]), "weights": weights})
-            for facts, weights in (_unpack(data, expected) for data in terms)
-        ]
+        fits = []
+        for data in terms:
+            facts, weights = _unpack(data, expected)
+            facts["calibration"] = np.array(facts["calibration"])
+            fits.append(TermFit(**facts, weights=weights))
         return type(self)(self.encoder, self.split, fits)
 
     def _fit(self, term: str) -> TermFit:

@@ -82,7 +82,7 @@ def fit_blocks(
         with stage("Grouping homologues"):
             groups = groups_of(proteome)
             folds = deal_groups(
-                groups, settings.validation_folds, settings.seed, labels.annotated.any(axis=1)
+                groups, settings.validation_folds, settings.seed, labels.annotated.max(axis=1)
             )
         if held_out is not None:
             folds = np.where(held_out, -1, folds)

@@ -131,6 +131,26 @@ def test_a_terms_fit_is_the_same_to_the_last_bit_whatever_shares_its_block(extra
     assert np.array_equal(lbfgs.minimise(problem.cost(objective, [11, 2])), together[:, [11, 2]])
 
 
+def test_a_term_with_no_positives_stops_early_and_scores_nothing(monkeypatch):
+    problem, calls, call = Problem(300, terms=1), [], Cost.__call__
+    problem.labels[:] = 0
+    monkeypatch.setattr(Cost, "__call__", lambda *arguments: calls.append(1) or call(*arguments))
+    weights = lbfgs.minimise(problem.cost(Objective("log", penalty=1e-4)))
+    assert len(calls) < 25
+    assert problem.design.logits(weights).max() < -10
+
+
+def test_a_rows_logit_is_the_same_to_the_last_bit_whatever_rows_surround_it():
+    random = np.random.default_rng(0)
+    dense, weights = random.normal(size=(5003, 70)), random.normal(size=(71, 20))
+
+    def logits(rows):
+        return Design(sparse.csr_array((len(rows), 0)), [0, len(rows)], dense=rows).logits(weights)
+
+    np.testing.assert_allclose(logits(dense), dense @ weights[:-1] + weights[-1], atol=1e-4)
+    assert np.array_equal(logits(dense[5:12]), logits(dense)[5:12])
+
+
 def test_minibatches_average_to_the_whole_cost_and_each_has_a_positive():
     problem = Problem(700)
     problem.labels[20:, 0] = 0  # fewer positives than batches
