@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from rsfp_graph.errors import InputError
 from rsfp_graph.features import Vocabulary, inverse_frequency
 from rsfp_graph.matrices import spans
 from rsfp_graph.model.base import State
+from rsfp_graph.model.embeddings import model_key
 from rsfp_graph.model.levels import Level, Scaler
 from rsfp_graph.model.mapped_terms import MappedTerms
 from rsfp_graph.model.parts import LocatedKeywords, cut_parts, with_margins
@@ -93,6 +95,7 @@ class Reader:
         if language_model:
             sequences = proteome.proteins["sequence"].to_list()
             state |= _stored(Projection.learn(sequences, language_model), "projection")
+            state["language_model"] = np.array(model_key(language_model))
         profiles = cls(state, language_model).profiles(proteome)
         regions = _sample(Stretches.of(proteome.regions))
         samples = {
@@ -108,6 +111,11 @@ class Reader:
     def profiles(self, proteome: Proteome) -> Profiles:
         sequences = proteome.proteins["sequence"].to_list()
         if self.language_model:
+            if model_key(self.language_model) != self.state["language_model"]:
+                raise InputError(
+                    f"This run was trained with the language model in the folder {self.language_model}, "
+                    "which is missing or has other weights now. Put it back, or train again."
+                )
             return Embedded.read(sequences, self.language_model, self._restored(Projection, "projection"))
         return Composition(Residues.of(sequences))
 

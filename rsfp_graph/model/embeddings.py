@@ -5,15 +5,16 @@ anew without running the model again. Reading it needs no PyTorch.
 """
 
 import hashlib
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rsfp_graph.errors import InputError
+from rsfp_graph.errors import InputError, RsfpError
 from rsfp_graph.files import cache_folder
 from rsfp_graph.progress import stage
 
@@ -44,25 +45,21 @@ def unpack(packed: bytes, length: int) -> Vectors:
     return low + step * np.frombuffer(packed, np.uint8, offset=4 * width).reshape(-1, width)
 
 
-def cache_path(source: str) -> Path:
+def model_key(source: str) -> str:
     """A hub model is known by its name, a folder by its weights, so that changed weights start afresh."""
-    name = source.replace("/", "--")
-    if Path(source).is_dir():
-        digest = hashlib.sha256()
-        for weights in sorted(Path(source).glob("*.safetensors")):
-            with weights.open("rb") as stream:
-                digest.update(hashlib.file_digest(stream, "sha256").digest())
-        name = digest.hexdigest()[:32]
-    return cache_folder() / "embeddings" / f"{name}.sqlite"
+    if not Path(source).is_dir():
+        return re.sub(r"[^\w.-]", "--", source)
+    digest = hashlib.sha256()
+    for weights in sorted(Path(source).glob("*.safetensors")):
+        with weights.open("rb") as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()[:32]
 
 
 def block_vectors(sequences: Sequence[str], source: str) -> Iterator[Vectors]:
     """Each sequence's block means, in order. The model runs only for sequences that the cache lacks."""
-    path = cache_path(source)
-    path.parent.mkdir(parents=True, exist_ok=True)
     keys = [hashlib.sha256(sequence.encode()).digest() for sequence in sequences]
-    with closing(sqlite3.connect(path, timeout=600)) as cache:
-        cache.execute("CREATE TABLE IF NOT EXISTS vectors (sequence BLOB PRIMARY KEY, packed BLOB NOT NULL)")
+    with _open_cache(source) as cache:
         missing = {
             key: sequence
             for key, sequence in zip(keys, sequences, strict=True)
@@ -73,6 +70,20 @@ def block_vectors(sequences: Sequence[str], source: str) -> Iterator[Vectors]:
         for key, sequence in zip(keys, sequences, strict=True):
             (packed,) = cache.execute("SELECT packed FROM vectors WHERE sequence = ?", (key,)).fetchone()
             yield unpack(packed, len(sequence))
+
+
+@contextmanager
+def _open_cache(source: str) -> Iterator[sqlite3.Connection]:
+    path = cache_folder() / "embeddings" / f"{model_key(source)}.sqlite"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=600)) as cache:
+            cache.execute(
+                "CREATE TABLE IF NOT EXISTS vectors (sequence BLOB PRIMARY KEY, packed BLOB NOT NULL)"
+            )
+            yield cache
+    except sqlite3.DatabaseError as error:
+        raise RsfpError(f"Cannot use the cache {path}: {error}. Deleting it costs only time.") from error
 
 
 def _fill(cache: sqlite3.Connection, missing: dict[bytes, str], source: str) -> None:

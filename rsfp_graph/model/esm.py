@@ -27,6 +27,11 @@ class LanguageModel:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
+            # Another kind of model would load without complaint, with random weights where names differ.
+            if (
+                kind := transformers.AutoConfig.from_pretrained(source, trust_remote_code=False).model_type
+            ) != "esm":
+                raise ValueError(f"This is a {kind} model.")
             self.tokenizer = transformers.EsmTokenizer.from_pretrained(source)
             # Safetensors only: the other format is a pickle, which can run code.
             network = transformers.EsmModel.from_pretrained(
@@ -38,7 +43,7 @@ class LanguageModel:
                 f"with its config.json, vocab.txt and model.safetensors. ({str(error).splitlines()[0]})"
             ) from error
         self.device = best_device()
-        self.network = network.to(self.device).eval()
+        self.network = network.float().to(self.device).eval()
 
     def residue_vectors(self, sequences: Sequence[str]) -> list[NDArray[np.float32]]:
         """The last layer's output for each sequence, one row a residue."""

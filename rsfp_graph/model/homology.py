@@ -27,12 +27,15 @@ Numbers = NDArray[np.int32]
 
 def homology_groups(sequences: Iterable[str]) -> Numbers:
     """A group number for each sequence, counted from 0 in order of first appearance."""
-    residues = Residues.of(sequences)
+    texts = list(sequences)
+    residues = Residues.of(texts)
     blosum = substitution_matrices.load("BLOSUM62")
     scores = np.array([[blosum[a, b] for b in AMINO_ACIDS + "X"] for a in AMINO_ACIDS + "X"], np.int32)
     classes = CLASS_OF[residues.codes]
     owner = np.repeat(np.arange(len(residues), dtype=np.int32), np.diff(residues.offsets))
-    leader = np.arange(len(residues), dtype=np.int32)
+    # Copies start out joined, since seeds cannot place a sequence that is tiny or a pure repeat.
+    firsts: dict[str, int] = {}
+    leader = np.array([firsts.setdefault(text, row) for row, text in enumerate(texts)], np.int32)
     failures = np.full((len(residues), MOST_FAILURES), -1, np.int32)
     for shape in SHAPES:
         places = np.array([place for place, used in enumerate(shape) if used == "1"])
