@@ -66,6 +66,12 @@ def batched(records: Iterable[T]) -> Iterator[list[T]]:
         yield group
 
 
+def require_text(*values: object) -> None:
+    """JSON may hold anything where text belongs. Readers skip a record that raises TypeError."""
+    if not all(value is None or isinstance(value, str) for value in values):
+        raise TypeError("expected text")
+
+
 def whole_number(value: object) -> int | None:
     """A position from an attribute or a JSON value, or null where it is none."""
     text = str(value).removesuffix(".0")

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 import polars as pl
 
-from rsfp_loaders.documents import batched, json_records, whole_number, xml_records
+from rsfp_loaders.documents import batched, json_records, require_text, whole_number, xml_records
 from rsfp_loaders.fasta import proteins_from_headers
 from rsfp_loaders.interproscan_rows import LOCATIONS, valid_locations
 from rsfp_loaders.reading import Batch, Reading
@@ -99,6 +99,9 @@ def _json_results(file: Reading) -> Iterator[Result]:
 def _json_result(result: Json) -> Result:
     headers = [_header(xref.get("id"), xref.get("name")) for xref in result.get("xref") or []]
     matches = [_json_match(match) for match in result.get("matches") or []]
+    require_text(
+        result.get("sequence"), result.get("md5"), *(text for match in matches for text in match[:-1])
+    )
     return Result(list(filter(None, headers)), result.get("sequence") or None, result.get("md5"), matches)
 
 

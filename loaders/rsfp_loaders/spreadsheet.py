@@ -59,10 +59,11 @@ def sheet_rows(file: Reading, layout: Layout, names: Sequence[str]) -> Iterator[
         lines, delimiter=layout.delimiter, skipinitialspace=layout.delimiter != "\t", strict=True
     )
     above = max(layout.header_line - 1, 0)
-    header = next(reader) if layout.header_line else None
     rows: list[list[int | str | None]] = []
-    line = above + reader.line_num + 1
+    line = above + 1
     try:
+        header = next(reader) if layout.header_line else None
+        line += reader.line_num
         for cells in reader:
             if "".join(cells).strip() and cells != header and not cells[0].startswith("#"):
                 rows.append([line, *(cells[k] if k is not None and k < len(cells) else None for k in places)])

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from Bio import SwissProt
 from Bio.SeqFeature import UnknownPosition
 
+from rsfp_loaders.documents import whole_number
 from rsfp_loaders.identifiers import ANNOTATING_DATABASES
 from rsfp_loaders.reading import Batch, Reading
 from rsfp_loaders.uniprot_entries import Entry, Feature, Reference, entry_batches, is_wanted
@@ -49,6 +50,8 @@ def _entries(file: Reading) -> Iterator[Entry]:
 def _entry(text: str, line: int) -> Entry:
     used = [_LONE_UNKNOWN.sub(r"\1?..?", row) if row[-1] == "?" else row for row in _USED_LINE.findall(text)]
     record = SwissProt.read(io.StringIO("\n".join([*used, "//"])))
+    if not record.accessions:
+        raise ValueError("it has no accession")
     if len(record.sequence) != record.sequence_length:
         raise ValueError(f"it has {len(record.sequence)} residues")
     full_name = re.search(r"Full=(.*?)(?: \{[^}]*\})?;(?: +[A-Z]\w+[:=]|$)", record.description)
@@ -61,7 +64,7 @@ def _entry(text: str, line: int) -> Entry:
         description=full_name.group(1) if full_name else record.description.rstrip(".") or None,
         fragment=fragment.group(1) if fragment else None,
         organism=_EVIDENCE.sub("", record.organism).rstrip(".") or None,
-        taxon=int(record.taxonomy_id[0]) if record.taxonomy_id else None,
+        taxon=whole_number(record.taxonomy_id[0]) if record.taxonomy_id else None,
         lineage=record.organism_classification,
         features=[_feature(feature) for feature in record.features],
         references=[
@@ -80,8 +83,8 @@ def _feature(feature: SwissProt.FeatureTable) -> Feature:
     place, said = feature.location, feature.qualifiers
     return Feature(
         feature.type,
-        None if isinstance(place.start, UnknownPosition) else int(place.start) + 1,
-        None if isinstance(place.end, UnknownPosition) else int(place.end),
+        None if isinstance(place.start, UnknownPosition) else whole_number(int(place.start) + 1),
+        None if isinstance(place.end, UnknownPosition) else whole_number(int(place.end)),
         place.ref,
         said.get("note") or said.get("description"),
         said.get("ligand"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rsfp_loaders.documents import json_records, whole_number
+from rsfp_loaders.documents import json_records, require_text, whole_number
 from rsfp_loaders.reading import Batch, Reading
 from rsfp_loaders.uniprot_entries import Entry, Feature, Reference, entry_batches, is_wanted
 
@@ -28,10 +28,20 @@ def _entries(file: Reading) -> Iterator[Entry]:
                 fate = f"is now {' and '.join(successors)}" if successors else "was deleted"
                 file.skip_one("an inactive entry", None, f"{accession} {fate}")
             elif is_wanted(file, accession):
-                yield _entry(entry)
+                yield _checked(_entry(entry))
         except (AttributeError, LookupError, TypeError):
             file.invalid += 1
             file.skip_one("a malformed entry", None, str(record))
+
+
+def _checked(entry: Entry) -> Entry:
+    require_text(entry.sequence, entry.name, entry.gene, entry.description, entry.organism)
+    require_text(*entry.accessions, *entry.lineage)
+    for feature in entry.features:
+        require_text(feature.type, feature.isoform, feature.note, feature.ligand, feature.ligand_note)
+    for reference in entry.references:
+        require_text(reference.database, reference.id, *reference.values)
+    return entry
 
 
 def _entry(entry: Json) -> Entry:

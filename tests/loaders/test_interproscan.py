@@ -185,6 +185,11 @@ def test_identical_sequences_share_a_record_and_json_lines_a_file(read):
     assert release.named["protein"].to_list() == ["a", "b", "c"]
 
 
+def test_a_result_of_the_wrong_shape_is_skipped(inspect):
+    results = [result(json_match()), result(json_match(signature={})), result(json_match())]
+    assert inspect(document(*results)).skipped == {"a malformed result": 1}
+
+
 def test_pirsr_is_left_out_as_version_5_tsv_does(read):
     release = read(document(result(json_match("PIRSR000001-1", "PIRSR", entry=False))))
     assert release.matches.is_empty()

@@ -207,6 +207,7 @@ def test_a_bad_position_never_turns_a_stretch_into_a_whole_protein(read):
     [
         (f"protein,term,score\nP00001,{KINASE},0.9\n", "looks like predictions"),
         (f"protein,term,start,finish at\nP00001,{KINASE},1,9\n", "start and end"),
+        ('protein,term,"note', "line 1: a quoted cell is not closed"),
         (
             f'protein,term,note\nP00001,{KINASE},"open\nP00002,{KINASE},\n',
             "line 2: a quoted cell is not closed",

@@ -207,6 +207,11 @@ def test_a_malformed_entry_is_skipped_with_its_line(read):
     assert release.sources[0].examples[0].line == good.count("\n") + 1
 
 
+def test_an_entry_without_an_accession_and_an_absurd_position_are_skipped(inspect):
+    entries = flat(feature_lines("SITE", "9" * 30)) + flat().replace("AC   P00001;\n", "") + flat()
+    assert inspect(entries).skipped == {"a malformed entry": 1, "a feature with an unknown end": 1}
+
+
 def test_gff_of_another_sequence_version_is_an_error(read):
     with pytest.raises(InputError, match=r"belong to another sequence \(length 120\)"):
         read(FASTA, "##gff-version 3\n##sequence-region P00001 1 120\n" + GFF)
