@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 PAGE = (Path(__file__).parents[2] / "docs" / "schema.md").read_text()
-# Documented, but made only by a review, an evaluation, a later release or kinds of input that the graph lacks.
+# Documented, but made only by a review, an evaluation, a later release or other kinds of input.
 NOT_IN_THIS_GRAPH = {
     "Feature": {"parent"},
     "GOTerm": {"removed", "scope", "scope_gain", "scope_low", "scope_high", "scope_release"},
@@ -34,7 +34,8 @@ def test_the_page_lists_exactly_the_graphs_nodes(yeast_graph):
 
 def test_the_page_and_its_diagram_list_exactly_the_graphs_edges(yeast_graph):
     rows = yeast_graph.rows("""
-        MATCH (a)-[e]->(b) RETURN DISTINCT labels(a)[0] AS start, type(e) AS type, labels(b)[0] AS end, keys(e) AS keys
+        MATCH (a)-[e]->(b)
+        RETURN DISTINCT labels(a)[0] AS start, type(e) AS type, labels(b)[0] AS end, keys(e) AS keys
     """)
     documented = {name: row[1:4] for row in table("Edges") for name in row[0] if name != "REVIEWED"}
     assert {row["type"] for row in rows} == set(documented)
