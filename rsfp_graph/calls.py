@@ -43,7 +43,7 @@ def rounded(scores: np.ndarray | float) -> np.ndarray:
 
 def accession_of(region_id: str) -> pl.Expr:
     """The protein in a column of ids such as `P04386:1-50`."""
-    return pl.col(region_id).str.replace(r":[^:]*$", "")
+    return pl.col(region_id).cast(pl.String).str.replace(r":[^:]*$", "")
 
 
 def kept_regions(

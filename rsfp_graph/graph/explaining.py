@@ -61,8 +61,9 @@ RETURN region.id AS region, region.start AS start, region.end AS end, region.kin
 ORDER BY start
 """
 _PARTS = """
-MATCH (:Region {id: $region})-[:HAS_PART]->(part:Part)-[located:LOCATES]->(:GOTerm {id: $term})
-RETURN part.start AS start, part.end AS end, located.score AS score ORDER BY score DESC, start
+MATCH (:Region {id: $region})-[:HAS_PART]->(part:Part)-[located:LOCATES]->(term:GOTerm)
+WHERE $term IN COLLECT { MATCH (term)-[:IS_A|PART_OF*0..]->(above) RETURN DISTINCT above.id }
+RETURN part.start AS start, part.end AS end, max(located.score) AS score ORDER BY score DESC, start
 """
 
 

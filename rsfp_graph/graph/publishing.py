@@ -4,25 +4,28 @@ The edges are a function of the current models' stored scores and of the release
 and loading a release all end here, and write only the edges that differ.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from rsfp_graph.calls import SCORES, STATEMENTS, Facts, accession_of, reconcile, score_rows
 from rsfp_graph.graph.bulk import read_table
-from rsfp_graph.graph.prediction_edges import LOCATES, PREDICTED, SCORED, EdgeKind, add_parts, drop_idle_parts
+from rsfp_graph.graph.prediction_edges import LOCATES, PREDICTED, SCORED, add_parts, drop_idle_parts
 from rsfp_graph.graph.reading import read_ontology
 from rsfp_graph.graph.runs import read_models, read_runs, read_scores
 from rsfp_graph.graph.store import Graph
 from rsfp_graph.model.term_results import PARTS
-from rsfp_graph.ontology import Ontology
+from rsfp_graph.ontology import UNINFORMATIVE, Ontology
 from rsfp_graph.progress import stage
 
-# Terms are swapped in groups of about this many stored scores, which bounds a transaction's memory.
-SCORES_A_SWAP = 200_000
+# Terms are swapped in groups that write at most about this many nodes and edges, since the server holds a
+# transaction in memory. A job too large for that many swaps has a larger server too.
+WRITES_A_SWAP = 120_000
+MOST_SWAPS = 60
 
 _KINDS = (PREDICTED, SCORED, LOCATES)
+_Edges = dict[str, pl.DataFrame]  # by type
 
 
 def read_facts(graph: Graph, ontology: Ontology, *, only_denials: bool = False) -> Facts:
@@ -57,25 +60,41 @@ def publish(graph: Graph, model_ids: Iterable[str], facts: Facts | None = None) 
     runs = [run["name"] for run in read_runs(graph)]
     with stage("Reading predictions"):
         outputs = _read_outputs(graph, models)
-        stored = {kind.type: kind.read(graph, runs) for kind in _KINDS}
+        stored = {kind.type: _with_protein(kind.read(graph, runs), "source") for kind in _KINDS}
     in_force = set(models.filter("current")["id"])
-    swaps = list(_swaps(models.filter(pl.col("current") != pl.col("wanted")), outputs, facts.ontology))
-    with stage("Writing predictions", len(swaps)) as advance:
-        for swap in swaps:
+    swaps = _swaps(models.filter(pl.col("current") != pl.col("wanted")), outputs, facts.ontology)
+    with stage("Writing predictions", len(swaps) or 1) as advance:
+        for swap in swaps or [set()]:
             in_force ^= swap
-            wanted, parts = _edges([outputs[model] for model in in_force], facts)
-            old_parts, new_parts = stored[LOCATES.type]["source"], parts["source"]
-            with graph.transaction() as transaction:
-                add_parts(transaction, parts.filter(~new_parts.is_in(old_parts.implode())))
-                for kind in _KINDS:
-                    kind.write(transaction, stored[kind.type], wanted[kind.type], runs)
-                drop_idle_parts(transaction, old_parts.filter(~old_parts.is_in(new_parts.implode())))
-                transaction.write(
-                    "MATCH (m:Model) WHERE m.id IN $swap SET m.current = NOT m.current", swap=sorted(swap)
-                )
-            stored = wanted
+            # A swap affects only the proteins that its models scored. With no swap, all are checked.
+            affected = pl.lit(True)
+            if swap:
+                scored = pl.concat(outputs[model].scores["protein"] for model in swap).unique()
+                affected = pl.col("protein").is_in(scored.implode())
+            wanted = _edges([outputs[model] for model in in_force], facts, affected)
+            _write_swap(
+                graph, swap, {kind: edges.filter(affected) for kind, edges in stored.items()}, wanted, runs
+            )
+            for kind, edges in stored.items():
+                stored[kind] = pl.concat([edges.filter(~affected), wanted[kind].select(edges.columns)])
             advance(1)
     return stored[PREDICTED.type].height
+
+
+def _write_swap(graph: Graph, swap: set[str], stored: _Edges, wanted: _Edges, runs: list[str]) -> None:
+    old_parts, new_parts = stored[LOCATES.type], wanted[LOCATES.type]
+    with graph.transaction() as transaction:
+        add_parts(transaction, new_parts.join(old_parts, on="source", how="anti"))
+        for kind in _KINDS:
+            kind.write(transaction, stored[kind.type], wanted[kind.type].select(kind.schema.names()), runs)
+        drop_idle_parts(transaction, old_parts.join(new_parts, on="source", how="anti")["source"])
+        transaction.write(
+            "MATCH (m:Model) WHERE m.id IN $swap SET m.current = NOT m.current", swap=sorted(swap)
+        )
+
+
+def _with_protein(rows: pl.DataFrame, ids: str) -> pl.DataFrame:
+    return rows.with_columns(protein=accession_of(ids).cast(pl.Categorical))
 
 
 @dataclass(frozen=True)
@@ -103,45 +122,49 @@ def _read_outputs(graph: Graph, models: pl.DataFrame) -> dict[str, _Output]:
 
 
 def _part_rows(parts: pl.DataFrame, term: str) -> pl.DataFrame:
-    source = pl.format("{}:{}-{}", accession_of("region"), "start", "end")
-    return parts.with_columns(source=source, term=pl.lit(term)).cast({pl.String: pl.Categorical})
+    source = pl.format("{}:{}-{}", "protein", "start", "end")
+    rows = _with_protein(parts, "region").with_columns(source=source, term=pl.lit(term))
+    return rows.cast({pl.String: pl.Categorical})
 
 
-def _swaps(changing: pl.DataFrame, outputs: dict[str, _Output], ontology: Ontology) -> Iterator[set[str]]:
-    """Sets of models that change state together; at least one, so that the edges are always checked.
+def _swaps(changing: pl.DataFrame, outputs: dict[str, _Output], ontology: Ontology) -> list[set[str]]:
+    """Sets of models that change state together.
 
-    Related terms go together, so that their ancestors' edges are seldom written twice.
+    Related terms go together, so that their ancestors' edges are seldom written twice. Children go first,
+    so that a broad term finds most of its edges there already.
     """
+    of_term = dict(changing.group_by("term").agg("id").iter_rows())
+    above = {term: ontology.ancestors(term) if term in ontology else set() for term in of_term}
+    breadth = {term: len(ontology.descendants(term)) for term in set().union(*above.values())}
 
     def branch(term: str) -> list[tuple[int, str]]:
-        above = ontology.ancestors(term) if term in ontology else {term}
-        return sorted((-len(ontology.descendants(each)) if each in ontology else 0, each) for each in above)
+        return [*sorted((-breadth[each], each) for each in above[term]), (0, term)]
 
-    of_term = dict(changing.group_by("term").agg("id").iter_rows())
-    swap: set[str] = set()
+    def writes(term: str, output: _Output) -> int:
+        calls = int(output.scores["is_call"].sum())
+        return output.scores.height + calls * len(above[term] - UNINFORMATIVE) + 2 * output.parts.height
+
+    sizes = {term: max(writes(term, outputs[model]) for model in models) for term, models in of_term.items()}
+    limit = max(WRITES_A_SWAP, sum(sizes.values()) // MOST_SWAPS)
+    swaps: list[set[str]] = []
     size = 0
     for term in sorted(of_term, key=branch):
-        scores = max(outputs[model].scores.height for model in of_term[term])
-        if swap and size + scores > SCORES_A_SWAP:
-            yield swap
-            swap, size = set(), 0
-        swap.update(of_term[term])
-        size += scores
-    yield swap
+        if not swaps or size + sizes[term] > limit:
+            swaps.append(set())
+            size = 0
+        swaps[-1].update(of_term[term])
+        size += sizes[term]
+    return swaps
 
 
-def _edges(outputs: list[_Output], facts: Facts) -> tuple[dict[str, pl.DataFrame], pl.DataFrame]:
-    """The table of each kind of edge, and the parts that `LOCATES` starts from."""
-    reconciled = reconcile(pl.concat([SCORES.to_frame(), *(output.scores for output in outputs)]), facts)
-    own_calls = reconciled.predicted.filter(pl.col("term") == pl.col("via")).select("region", "term", "run")
+def _edges(outputs: list[_Output], facts: Facts, affected: pl.Expr) -> _Edges:
+    """The edges that the affected proteins should have. Those of `LOCATES` also describe their parts."""
+    scores = pl.concat([SCORES.to_frame(), *(output.scores for output in outputs)]).filter(affected)
+    reconciled = reconcile(scores, replace(facts, statements=facts.statements.filter(affected)))
+    specific = reconciled.predicted.filter("most_specific").select("region", "term", "run")
     parts = pl.concat([_part_rows(PARTS.to_frame(), ""), *(output.parts for output in outputs)])
-    parts = parts.join(own_calls, on=["region", "term"])
-
-    def table(kind: EdgeKind, rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.select(kind.schema.names())
-
     return {
-        PREDICTED.type: table(PREDICTED, reconciled.predicted.rename({"region": "source"})),
-        SCORED.type: table(SCORED, reconciled.uncalled.filter("beside").rename({"region": "source"})),
-        LOCATES.type: table(LOCATES, parts),
-    }, parts
+        PREDICTED.type: reconciled.predicted.rename({"region": "source"}),
+        SCORED.type: reconciled.uncalled.filter("beside").rename({"region": "source"}),
+        LOCATES.type: parts.filter(affected).join(specific, on=["region", "term"]),
+    }

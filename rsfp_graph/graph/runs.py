@@ -99,10 +99,16 @@ def add_model(graph: Graph, run: str, result: TermResult) -> None:
 
 def read_scores(graph: Graph, model: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A model's `TermResult.scores` and `TermResult.parts`."""
-    (row,) = graph.rows(
-        "MATCH (:Model {id: $id})-[:HAS_PAYLOAD]->(p) RETURN p.scores AS scores, p.parts AS parts", id=model
-    )
-    return unpacked(row["scores"]), unpacked(row["parts"])
+    scores, parts = _payloads(graph, "Model", [model], "scores", "parts").row(0)
+    return unpacked(scores), unpacked(parts)
+
+
+def _payloads(graph: Graph, label: str, keys: list[str], *names: str) -> pl.DataFrame:
+    """One row for each key. Read as a table, since the driver turns a row's bytes over one at a time."""
+    key = "name" if label == "Run" else "id"
+    columns = ", ".join(f"[payload.{name}] AS {name}" for name in names)
+    query = f"UNWIND $keys AS key MATCH (:{label} {{{key}: key}})-[:HAS_PAYLOAD]->(payload) RETURN {columns}"
+    return graph.table(query, dict.fromkeys(names, pl.Binary), keys=keys)
 
 
 def read_calls(graph: Graph, models: Iterable[str]) -> pl.DataFrame:
@@ -117,21 +123,14 @@ def read_calls(graph: Graph, models: Iterable[str]) -> pl.DataFrame:
 
 def read_fitted(graph: Graph, models: pl.DataFrame) -> list[FittedRun]:
     """The weights of some rows of `MODELS`, by run, oldest first."""
-    runs = graph.rows(
-        """MATCH (run:Run)-[:HAS_PAYLOAD]->(p) WHERE run.name IN $names
-        RETURN run.name AS name, run.release AS release, p.shared AS shared, p.features AS features
-        ORDER BY run.order""",
-        names=models["run"].unique().to_list(),
-    )
     fitted = []
-    for run in runs:
+    for run in read_runs(graph):
         own = models.filter(run=run["name"])
-        weights = graph.rows(
-            "UNWIND $ids AS id MATCH (:Model {id: id})-[:HAS_PAYLOAD]->(p) RETURN p.weights AS weights",
-            ids=own["id"].to_list(),
-        )
-        described = [TermModel(*row) for row in own.select("term", "scope", "threshold", "precision").rows()]
-        fitted.append(FittedRun(**run, models=described, weights=[row["weights"] for row in weights]))
+        if own.height:
+            shared, features = _payloads(graph, "Run", [run["name"]], "shared", "features").row(0)
+            weights = _payloads(graph, "Model", own["id"].to_list(), "weights")["weights"].to_list()
+            described = [TermModel(*row) for row in own["term", "scope", "threshold", "precision"].rows()]
+            fitted.append(FittedRun(run["name"], run["release"], shared, features, described, weights))
     return fitted
 
 

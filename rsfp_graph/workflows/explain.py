@@ -49,7 +49,7 @@ class Explanation:
     regions: pl.DataFrame
     """region, start, end, kind, name, score, called: the whole protein."""
     parts: pl.DataFrame
-    """start, end, score: where in the region the function seems to sit."""
+    """start, end, score: where in the region the function, or a more specific one, seems to sit."""
 
 
 def explain(graph: Graph, region: str, term: str) -> Explanation:
@@ -97,5 +97,5 @@ def explain(graph: Graph, region: str, term: str) -> Explanation:
         contributions=contributions,
         neighbours=explaining.read_neighbours(graph, region, term),
         regions=regions,
-        parts=explaining.read_parts(graph, region, call["via"]),
+        parts=explaining.read_parts(graph, region, term),
     )

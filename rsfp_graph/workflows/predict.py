@@ -109,6 +109,7 @@ def _described(rows: pl.DataFrame, parts: pl.DataFrame, proteome: Proteome, bund
         .join(bundle.facts.ontology.terms.select("aspect", term="id", term_name="name"), on="term")
         .join(models, on="via")
         .join(stretches, on=["region", "term"], how="left")
+        .with_columns(pl.when("most_specific").then("parts"))
         .sort(
             "protein", "score", "most_specific", "start", "term", descending=[False, True, True, False, False]
         )

@@ -22,5 +22,5 @@ def write_then_kill(self, query, /, **parameters):
 
 
 Queries.write = write_then_kill
-publishing.SCORES_A_SWAP = 1  # a transaction for each term
+publishing.WRITES_A_SWAP = 1  # a transaction for each term
 main(["train", *arguments])

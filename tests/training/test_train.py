@@ -16,7 +16,7 @@ def test_the_same_seed_gives_the_same_edges_once_each_however_they_are_swapped(u
     assert report.predictions == sum(kind == "PREDICTED" for kind, _, _ in first) > 500
     assert broken_rules(untrained) == []
 
-    monkeypatch.setattr(publishing, "SCORES_A_SWAP", 1500)
+    monkeypatch.setattr(publishing, "WRITES_A_SWAP", 4000)
     assert train(untrained).run == "run-2"
     assert edges(untrained, with_run=False) == first
     assert set(current_models(untrained).values()) == {"run-2"}
