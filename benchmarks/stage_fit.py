@@ -7,7 +7,7 @@ with the same threads and its matrices ready arranged. Of the peer's solvers, th
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -27,6 +27,8 @@ from rsfp_graph.model.lanes import WIDTH
 from rsfp_graph.similarity import similar_pairs
 from tests.engine import paper_demo
 
+Rows = tuple[sparse.csr_array, np.ndarray]
+
 TERMS = 64
 OUR_TOLERANCES = [0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.001, 5e-4, 2e-4, 1e-4, 0.0]
 PEER_TOLERANCES = [0.1, 0.03, 0.01, 0.003, 0.001, 3e-4, 1e-4, 1e-5]
@@ -41,6 +43,8 @@ class Problem:
     targets: Targets
     objective: Objective
     peer_c: float
+    trial_terms: int = TERMS
+    """How many terms settle the peer's solver and tolerance."""
 
 
 def measure(data: Data) -> list[Measurement]:
@@ -77,25 +81,37 @@ def _demo(data: Data) -> Problem:
     # Two thirds of the file's columns are empty. Neither side gets those.
     regions, proteins = (matrix[:, np.unique(matrix.indices)] for matrix in (demo.regions, demo.proteins))
     return Problem(
-        Design(regions, demo.offsets), coupling, proteins, targets, paper_demo.OBJECTIVE, peer_c=1.0
+        Design(regions, demo.offsets),
+        coupling,
+        proteins,
+        targets,
+        paper_demo.OBJECTIVE,
+        peer_c=1.0,
+        trial_terms=4,
     )
 
 
 def _compare(problem: Problem, name: str, target: float, executor: Executor) -> Measurement:
-    ours = _time_to_converge(partial(_our_fits, problem, executor), OUR_TOLERANCES)
-    peers = {
-        solver: _time_to_converge(partial(_peer_fits, problem, executor, solver), PEER_TOLERANCES)
-        for solver in SOLVERS
-    }
-    fastest = min(peers, key=peers.__getitem__)
-    return Measurement("fit", name, f"LogisticRegression ({fastest})", peers[fastest], ours, target)
+    ours = partial(_our_fits, problem, executor)
+    our_seconds, _ = timed(partial(ours, _loosest(ours, OUR_TOLERANCES)), repeats=5)
+
+    matrix = problem.proteins.astype(np.float64)
+    rows = [(matrix[labels != UNUSED], labels[labels != UNUSED]) for labels in problem.targets.proteins.T]
+    trials = []
+    for solver in SOLVERS:
+        peer = partial(_peer_fits, rows[: problem.trial_terms], problem.peer_c, executor, solver)
+        tolerance = _loosest(peer, PEER_TOLERANCES)
+        trials.append((timed(partial(peer, tolerance), repeats=3)[0], solver, tolerance))
+    peer_seconds, solver, tolerance = min(trials)
+    if problem.trial_terms < TERMS:
+        peer_seconds, _ = timed(partial(_peer_fits, rows, problem.peer_c, executor, solver, tolerance))
+    return Measurement("fit", name, f"LogisticRegression ({solver})", peer_seconds, our_seconds, target)
 
 
-def _time_to_converge(fits: Callable[[float], Callable[[], np.ndarray]], tolerances: list[float]) -> float:
-    """The last tolerance stands for convergence."""
+def _loosest(fits: Callable[[float], Callable[[], np.ndarray]], tolerances: list[float]) -> float:
+    """The first tolerance that comes close enough. The last one stands for convergence."""
     converged = fits(tolerances[-1])()
-    enough = next(each for each in tolerances if np.mean(fits(each)() <= 1.02 * converged) >= 0.95)
-    return timed(lambda: fits(enough), repeats=3)[0]
+    return next(each for each in tolerances if np.mean(fits(each)() <= 1.02 * converged) >= 0.95)
 
 
 def _our_fits(problem: Problem, executor: Executor, tolerance: float) -> Callable[[], np.ndarray]:
@@ -114,22 +130,16 @@ def _our_fits(problem: Problem, executor: Executor, tolerance: float) -> Callabl
     return lambda: np.concatenate([cost.evaluate(weights)[0] for cost, weights in fitted])
 
 
-@cache
-def _peer_rows(problem: Problem) -> list[tuple[sparse.csr_array, np.ndarray]]:
-    matrix = problem.proteins.astype(np.float64)
-    return [(matrix[labels != UNUSED], labels[labels != UNUSED]) for labels in problem.targets.proteins.T]
-
-
 def _peer_fits(
-    problem: Problem, executor: Executor, solver: str, tolerance: float
+    terms: list[Rows], c: float, executor: Executor, solver: str, tolerance: float
 ) -> Callable[[], np.ndarray]:
-    def fit_term(_: None, rows: tuple[sparse.csr_array, np.ndarray]) -> LogisticRegression:
-        return LogisticRegression(C=problem.peer_c, solver=solver, tol=tolerance, max_iter=1000).fit(*rows)
+    def fit_term(_: None, rows: Rows) -> LogisticRegression:
+        return LogisticRegression(C=c, solver=solver, tol=tolerance, max_iter=1000).fit(*rows)
 
-    def cost(model: LogisticRegression, rows: tuple[sparse.csr_array, np.ndarray]) -> float:
+    def cost(model: LogisticRegression, rows: Rows) -> float:
         losses = np.logaddexp(0, (1 - 2 * rows[1]) * model.decision_function(rows[0]))
         penalised = [*model.coef_[0], *model.intercept_] if solver == "liblinear" else model.coef_[0]
-        return problem.peer_c * losses.sum() + np.square(penalised).sum() / 2
+        return c * losses.sum() + np.square(penalised).sum() / 2
 
-    models = list(executor.map(fit_term, _peer_rows(problem), None))
-    return lambda: np.array(list(map(cost, models, _peer_rows(problem))))
+    models = list(executor.map(fit_term, terms, None))
+    return lambda: np.array(list(map(cost, models, terms)))
