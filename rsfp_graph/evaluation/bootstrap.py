@@ -67,9 +67,14 @@ def average_precision(
 
 
 def mean_over(estimates: list[Estimate]) -> Estimate:
-    """The mean in each round, of the estimates that are defined in it."""
-    stacked = np.ma.masked_invalid([estimate.values for estimate in estimates])
-    return Estimate(stacked.mean(axis=0).filled(np.nan))
+    """The mean in each round of the estimates that are defined in it, centred on the observed mean.
+
+    Resampling inflates the AUPR of a term with few positives. Over many terms the noise averages out
+    and that bias does not, so without centring the interval could miss the observed mean altogether.
+    """
+    means = np.ma.masked_invalid([estimate.values for estimate in estimates]).mean(axis=0).filled(np.nan)
+    means[1:] += means[0] - np.nanmean(means[1:])
+    return Estimate(np.clip(means, 0, 1))
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")

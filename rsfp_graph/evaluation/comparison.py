@@ -111,8 +111,11 @@ def compare(
             score_rows.append((*keys, *sizes, own.observed, *own.interval(), *own.quantiles(0.25, 0.5, 0.75)))
             for rival in rivals(method, list(scores)):
                 gain_rows.append((*keys, rival.name, *_difference(own, estimates[rival][term])))
-    tables = zip((score_rows, gain_rows, curves), (SCORES, GAINS, CURVES), strict=True)
-    return Comparison(*(pl.DataFrame(rows, schema=schema, orient="row") for rows, schema in tables))
+    return Comparison(
+        pl.DataFrame(score_rows, SCORES, orient="row"),
+        pl.DataFrame(gain_rows, GAINS, orient="row"),
+        pl.DataFrame(curves, CURVES, orient="row"),
+    )
 
 
 def _difference(own: Estimate, rival: Estimate) -> tuple[float, float, float, float, float, str]:

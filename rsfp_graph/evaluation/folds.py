@@ -34,7 +34,7 @@ def make_folds(proteome: Proteome, labels: Labels, count: int, seed: int) -> pl.
     groups = groups_of(proteome)
     if groups.max() + 1 < count:
         raise InputError(f"The proteins form only {groups.max() + 1} families, too few for {count} folds.")
-    return pl.Series("fold", deal_groups(groups, count, seed, labels.annotated.any(axis=1))).cast(pl.String)
+    return pl.Series("fold", deal_groups(groups, count, seed, labels.annotated.max(axis=1))).cast(pl.String)
 
 
 def read_folds(path: Path, proteome: Proteome) -> pl.Series:

@@ -32,6 +32,7 @@ def ligand_boxes(scores: pl.DataFrame, gains: pl.DataFrame) -> Figure:
     ligands = [term for term in LIGANDS if term in scores["term"]]
     methods = scores.select("method", "space").unique(maintain_order=True).rows()
     places, ticks = _box_places([method for method in methods if method[0] not in REFERENCE_LINES])
+    highest = 1.05 * max(scores.filter(pl.col("term").is_in(ligands))["high"])
     figure = Figure(figsize=(WIDTH, 5.0))
     tops, bottoms = figure.subplots(
         2, len(ligands), sharex=True, sharey="row", squeeze=False, height_ratios=[2.4, 1]
@@ -43,7 +44,7 @@ def ligand_boxes(scores: pl.DataFrame, gains: pl.DataFrame) -> Figure:
                 top.axhline(row["aupr"], color=INK, linewidth=0.9, linestyle=REFERENCE_LINES[row["method"]])
             else:
                 _box(top, places[row["method"], row["space"]], row)
-        top.set(title=f"{LIGANDS[term]}: {rows[0]['positives']:,} of {rows[0]['cases']:,}", ylim=(0, 1.02))
+        top.set(title=f"{LIGANDS[term]}: {rows[0]['positives']:,} of {rows[0]['cases']:,}", ylim=(0, highest))
         for row in gains.filter(term=term, against="whole_protein").drop_nulls("space").to_dicts():
             place, colour = places[row["method"], row["space"]], method_colour(row["method"])
             shade = to_rgba(colour, _PALE if row["verdict"] == "undecided" else 1)
@@ -74,7 +75,8 @@ def _box_places(
         paired = space and name in ("whole_protein", "paper")
         title = SPACES.get(space or "", name) if paired else method_name(name.split("+")[0])
         clusters.setdefault(title, []).append((name, space))
-    places, ticks, place = {}, {}, 0.0
+    places: dict[tuple[str, str | None], float] = {}
+    ticks, place = {}, 0.0
     for title, members in clusters.items():
         ticks[title] = place + (len(members) - 1) / 2
         places |= {member: place + step for step, member in enumerate(members)}

@@ -49,7 +49,7 @@ class _Index:
         candidates = self._candidates(codes)
         if not candidates:
             return []
-        aligner, text = pyopal.Aligner("BLOSUM62", _GAP_OPEN, _GAP_EXTEND), _text(codes)
+        aligner, text = pyopal.Aligner("BLOSUM62", gap_open=_GAP_OPEN, gap_extend=_GAP_EXTEND), _text(codes)
         least = math.log(_K * len(query) * self.residues / self.max_evalue) / _LAMBDA
         # Tracing an alignment back costs far more than scoring it, so only the significant ones are traced.
         scored = aligner.align(text, self.database.extract(candidates))

@@ -64,6 +64,7 @@ class Holdout:
         judged = self.fates(terms).with_row_index("column").drop_nulls("judged_as")
         if judged.is_empty():
             raise InputError("None of the terms is still in use in the new release.")
+        columns = judged["column"].to_numpy()
         rows = np.array([self.ontology.index[term] for term in judged["judged_as"]])
         accretion = information_accretion(self.known, self.ontology)
         comparisons, cafa = [], []
@@ -73,7 +74,7 @@ class Holdout:
                 continue
             after, known = self.after[proteins], self.known[proteins]
             truth, counted = after[:, rows].toarray(), ~known[:, rows].toarray()
-            tested = {method: matrix[np.ix_(proteins, judged["column"])] for method, matrix in scores.items()}
+            tested = {method: matrix[np.ix_(proteins, columns)] for method, matrix in scores.items()}
             cases = Cases(test, judged["term"].to_list(), proteins, truth, counted)
             comparisons.append(compare(cases, tested, rounds=rounds, seed=seed))
             for method, matrix in tested.items():

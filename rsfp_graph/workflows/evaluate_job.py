@@ -77,7 +77,7 @@ class Job:
             later = read_knowledge(graph, self.proteome, self.new) if self.new else None
         if read_releases(graph) != self.releases:
             raise InputError("A release was loaded while the graph was being read. Run the command again.")
-        self.holdout = later and Holdout(self.proteome, self.knowledge, later, protocol.aspect)
+        self.holdout = Holdout(self.proteome, self.knowledge, later, protocol.aspect) if later else None
 
     @cached_property
     def named_terms(self) -> list[str]:

@@ -67,6 +67,14 @@ def test_mean_and_pooled_figures_equal_scikit_learn_on_the_counted_cases():
     assert result.curves.filter(term="pooled")["precision"].mean() == pytest.approx(pooled, abs=0.02)
 
 
+def test_the_interval_of_a_mean_over_many_rare_terms_holds_the_observed_mean():
+    random = np.random.default_rng(4)
+    truth = random.random((500, 200)) < 0.016
+    scores = {PAPER: truth + random.normal(size=truth.shape)}
+    mean = compare(cases_of(truth), scores, rounds=200).scores.filter(term="mean").row(0, named=True)
+    assert mean["low"] < mean["lower_quartile"] < mean["aupr"] < mean["upper_quartile"] < mean["high"]
+
+
 def test_equally_good_methods_are_mostly_undecided_although_wilcoxon_calls_them_different():
     random = np.random.default_rng(2)
     truth = random.random((400, 60)) < 0.1
