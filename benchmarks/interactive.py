@@ -47,8 +47,10 @@ DIFFERENCES = {"releases", "runs"}
 _CASES = """MATCH (model:Model {current: true, published: true}) WHERE size(model.call_regions) > 0
 UNWIND $draws AS draw
 WITH model, model.call_regions[toInteger(draw * size(model.call_regions))] AS id
-MATCH (protein)-[:HAS_REGION]->(region:Region {id: id})
-MATCH (region)-[:HAS_FEATURE]->(entry {source: 'InterPro'}), (region)-[:PREDICTED]->({id: model.term})
+MATCH (region:Region {id: id})
+WITH DISTINCT model, region
+MATCH (protein)-[:HAS_REGION]->(region)-[:HAS_FEATURE]->(entry {source: 'InterPro'})
+WHERE model.term IN [(region)-[:PREDICTED]->(term) | term.id]
 RETURN protein.accession AS protein, region.id AS region, region.start AS position, model.term AS term,
        model.term AS term_a, min(entry.id) AS entry,
        left(coalesce(protein.gene, protein.accession), 3) AS prefix

@@ -1,6 +1,7 @@
 // Which region, features and predicted functions does a variant touch?
 //
-// A "predicted part" is the stretch of a long region where the function most likely sits.
+// A "predicted part" is the stretch of a long region where the function most likely sits; its
+// score only ranks the parts of that region.
 //
 // For: biologists
 // $protein (protein): The protein.

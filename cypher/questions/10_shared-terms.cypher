@@ -12,8 +12,8 @@ MATCH (protein)-[:HAS_REGION]->()-[:PREDICTED]->(term:GOTerm)
 WITH DISTINCT term, protein ORDER BY protein.accession
 WITH term, collect(protein.accession) AS proteins WHERE size(proteins) > 1
 CALL (term) {
-  MATCH (term)<-[:PREDICTED]-()<-[:HAS_REGION]-(carrier)
-  WITH DISTINCT carrier LIMIT $max_proteins
+  MATCH (term)<-[:PREDICTED]-(region)
+  WITH DISTINCT left(region.id, size(region.id) - size(last(split(region.id, ':'))) - 1) AS carrier LIMIT $max_proteins
   RETURN count(carrier) AS overall
 }
 WITH term, proteins, overall WHERE overall < $max_proteins

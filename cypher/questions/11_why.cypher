@@ -13,7 +13,7 @@ CALL (region, call, term) {
   WITH model, model.call_regions AS called
   WITH model, head([i IN range(0, size(called) - 1) WHERE called[i] = $region]) AS i
   // The five largest contributions of call i are in slots 5i to 5i + 4.
-  UNWIND [slot IN range(5 * i, 5 * i + 4) | {
+  UNWIND [slot IN [k IN range(0, 4) | 5 * i + k] | {
     kind: 'feature', name: model.reason_names[model.call_reasons[slot]], weight: model.call_contributions[slot]
   }] + {kind: 'rest', name: 'baseline and all other features', weight: model.call_rest[i]} AS reason
   WITH reason WHERE reason.weight <> 0

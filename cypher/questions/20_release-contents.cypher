@@ -30,12 +30,12 @@ CALL (release, so_far, is_current) {
   ] AS row
   RETURN row[0] AS kind, row[1] AS name, row[2] AS count, null AS format, null AS version, null AS checksum
   UNION ALL
-  WITH * WHERE NOT is_current
+  UNWIND CASE WHEN is_current THEN [] ELSE [release] END AS earlier
   MATCH (node:Protein|GOTerm) WHERE node.since IN so_far AND (node.until IS NULL OR NOT node.until IN so_far)
   RETURN 'node' AS kind, CASE WHEN node:Protein THEN 'Protein' ELSE 'GOTerm' END AS name, count(*) AS count,
          null AS format, null AS version, null AS checksum
   UNION ALL
-  WITH * WHERE NOT is_current
+  UNWIND CASE WHEN is_current THEN [] ELSE [release] END AS earlier
   MATCH (:GOTerm)<-[edge:ANNOTATED_WITH|WAS_ANNOTATED_WITH|NOT_ANNOTATED_WITH|WAS_NOT_ANNOTATED_WITH
                         |MAPS_TO|WAS_MAPS_TO|IS_A|WAS_IS_A|PART_OF|WAS_PART_OF]-()
   WHERE edge.since IN so_far AND (edge.until IS NULL OR NOT edge.until IN so_far)

@@ -24,7 +24,8 @@ WITH later, term, model.call_regions AS regions, model.call_scores AS scores, mo
      COLLECT { MATCH (term)-[:IS_A|PART_OF*0..]->(above) RETURN DISTINCT above } AS above
 UNWIND [i IN range(0, size(regions) - 1) WHERE novel[i]] AS i
 WITH later, term, below, above, regions[i] AS region, scores[i] AS score
-MATCH (protein:Protein {accession: split(region, ':')[0]})-[:HAS_REGION*0..1]->(holder)
+MATCH (protein:Protein {accession: left(region, size(region) - size(last(split(region, ':'))) - 1)})
+MATCH (protein)-[:HAS_REGION*0..1]->(holder)
 MATCH (holder)-[fact:ANNOTATED_WITH|WAS_ANNOTATED_WITH|NOT_ANNOTATED_WITH|WAS_NOT_ANNOTATED_WITH]->(known)
 WHERE fact.since IN later AND (fact.until IS NULL OR NOT fact.until IN later)
   AND CASE WHEN type(fact) CONTAINS 'NOT_' THEN known IN above

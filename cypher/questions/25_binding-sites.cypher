@@ -8,11 +8,13 @@
 // :param {term: "GO:0008270"}
 MATCH (term:GOTerm {id: $term})<-[:IS_A|PART_OF*0..]-(below:GOTerm)
 WITH term, collect(DISTINCT below.id) AS terms
-MATCH (term)<-[edge:PREDICTED|SCORED]-(region)<-[:HAS_REGION]-(protein)
+MATCH (term)<-[edge:PREDICTED|SCORED]-(region)
+WITH terms, left(region.id, size(region.id) - size(last(split(region.id, ':'))) - 1) AS accession, region
+ORDER BY edge.score DESC, region.start
+WITH terms, accession, head(collect(region)) AS top
+MATCH (protein:Protein {accession: accession})
 WHERE EXISTS { (protein)-[:HAS_SITE]->(site) WHERE site.term IN terms }
   AND COUNT { (protein)-[:HAS_REGION]->() } > 1
-WITH terms, protein, region ORDER BY edge.score DESC, region.start
-WITH terms, protein, head(collect(region)) AS top
 WITH top,
      head(COLLECT { MATCH (protein)-[:HAS_REGION]->(region) RETURN region ORDER BY region.length DESC, region.start }) AS longest,
      COLLECT {

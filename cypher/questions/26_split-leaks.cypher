@@ -18,7 +18,8 @@ WITH test, COLLECT {
 } AS training
 UNWIND test.proteins AS accession
 MATCH (:Protein {accession: accession})-[:HAS_REGION]->(region)-[similar:SIMILAR_TO]-(neighbour)
-WHERE similar.cosine >= $min_similarity AND split(neighbour.id, ':')[0] IN training
+WHERE similar.cosine >= $min_similarity
+  AND left(neighbour.id, size(neighbour.id) - size(last(split(neighbour.id, ':'))) - 1) IN training
 WITH test, region, similar, neighbour ORDER BY similar.cosine DESC, neighbour.id
 WITH test, region, head(collect({id: neighbour.id, edge: similar})) AS nearest, count(DISTINCT neighbour) AS neighbours
 RETURN region.id AS region, region.name AS name, test.role AS role, test.fold AS fold,

@@ -26,7 +26,7 @@ _LOOKS = {
 
 
 def print_protein(view: ProteinView, every_term: bool = False) -> None:
-    """Print the drawing, the predictions (the most specific, or every term) and what experiments show."""
+    """Print the drawing, the predictions (the notable ones, or every term) and what experiments show."""
     protein = view.protein
     title = "  ".join(filter(None, [protein["accession"], protein["gene"], protein["description"]]))
     console.print(printable(title), style="bold")
@@ -34,7 +34,7 @@ def print_protein(view: ProteinView, every_term: bool = False) -> None:
     console.print(printable(", ".join(about)), style="dim", end="\n\n")
     for line in _to_scale(view, min(console.width, _WIDEST)):
         console.print(line)
-    calls = [call for call in view.predictions if every_term or call["most_specific"]]
+    calls = [call for call in view.predictions if every_term or call["notable"]]
     for number, region in enumerate(view.regions, 1):
         texture, colour = _LOOKS[region["kind"]]
         name = printable(f"  {region['name']}" if region["name"] else "")
@@ -89,12 +89,12 @@ def _print_calls(calls: list[dict[str, Any]], view: ProteinView) -> None:
     for call in calls:
         parts = [
             f"{part['start']}-{part['end']}"
-            for part in view.parts
+            for part in sorted(view.parts, key=lambda part: -part["score"])
             if (part["region"], part["term"]) == (call["region"], call["term"])
         ]
         notes = [
-            "new" if call["novel"] else "known for the protein",
-            parts and f"at {', '.join(parts)}",
+            "new" if call["novel"] else "known",
+            parts and f"likeliest at {parts[0]}",
             call["verdict"] and f"{call['verdict']}ed by a curator",
         ]
         name = Text.assemble(printable(call["term_name"]), (f"  ({'; '.join(filter(None, notes))})", "dim"))
@@ -113,9 +113,11 @@ def _print_experiments(view: ProteinView) -> None:
         ):
             name = f"NOT {fact['term_name']}" if fact["negated"] else fact["term_name"]
             shown.setdefault((fact["term"], name), set()).add(fact["evidence"])
+    table = Table.grid(padding=(0, 2))
+    for (term, name), codes in shown.items():
+        table.add_row(
+            printable(term), Text.assemble(printable(name), (f"  ({', '.join(sorted(codes))})", "dim"))
+        )
     if shown:
         console.print("\nMolecular functions shown by experiment", style="bold")
-    for (term, name), codes in shown.items():
-        console.print(
-            Text.assemble(printable(f"     {term}  {name}"), (f"  ({', '.join(sorted(codes))})", "dim"))
-        )
+        console.print(Padding(table, (0, 0, 0, 5), expand=False))

@@ -6,6 +6,7 @@ server's own plan for it, and, when it runs, a read transaction that is rolled b
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
 from rsfp_graph.errors import InputError
@@ -30,6 +31,7 @@ _BUILT_IN_FUNCTION = re.compile(
 )
 _HARMLESS_COMMANDS = ("ShowIndexes", "ShowConstraints", "ShowFunctions", "ShowProcedures")
 _SECONDS_TO_PLAN = 30
+_LONGEST_RANGE = 100_000
 
 _NAME = re.compile(r"`|[^\W\d]")
 _TOKEN = re.compile(
@@ -67,6 +69,31 @@ def require_read_only(graph: Graph, query: str, parameters: Mapping[str, Any]) -
             raise NotReadOnlyError(
                 f"Only queries that read the graph are allowed: this one needs {operator}."
             )
+
+
+def require_short_ranges(query: str) -> None:
+    """Refuse a `range` that could be vast: the server sends one value whole, past any limit on rows."""
+    tokens = [token.replace("`", "").lower() for token in _tokens(query)]
+    for index, pair in enumerate(pairwise(tokens)):
+        if pair == ("range", "(") and not _is_short_range(tokens[index + 2 :]):
+            raise InputError(f"Here range() takes only numbers up to {_LONGEST_RANGE:,} and size(…).")
+
+
+def _is_short_range(tokens: list[str]) -> bool:
+    """Judge the arguments that the tokens start with. What is inside `size(…)` does not matter."""
+    depth = 0
+    for before, token in pairwise(["", *tokens]):
+        if depth:
+            depth += (token == "(") - (token == ")")
+        elif token == "(" and before in ("size", "length"):
+            depth = 1
+        elif token == ")":
+            return True
+        elif token.isdecimal() and len(token) < 10 and int(token) <= _LONGEST_RANGE:
+            continue
+        elif token not in ("size", "length", "+", "-", ","):
+            return False
+    return True
 
 
 def plan_steps(plan: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -55,7 +55,7 @@ STEPS = {
         "ontology": ("-[edge:MAPS_TO]->(b)", "b.id"),
     },
 }
-_FIRST_STEPS = {
+FIRST_STEPS = {
     "protein": ("regions", "experiments"),
     "region": ("protein", "predictions", "similarity"),
     "term": ("ontology", "predictions"),
@@ -109,19 +109,19 @@ def neighbourhood(
     if len(steps) > MOST_STEPS:
         raise InputError(f"A view can be expanded {MOST_STEPS} times. Start anew from one of its nodes.")
     kind = start.partition(":")[0]
-    every_step = list(dict.fromkeys([*((start, way) for way in _FIRST_STEPS[kind]), *steps]))
+    every_step = list(dict.fromkeys([*((start, way) for way in FIRST_STEPS[kind]), *steps]))
     answers = [_read(graph, f"{_match(kind)} RETURN a", 1, key=start.partition(":")[2])]
     answers += [_step(graph, node, way, cap) for node, way in every_step]
     capped = [step for step, answer in zip(every_step, answers[1:], strict=True) if answer.truncated]
     if kind == "protein":
         answers.append(_read(graph, _PREDICTIONS_OF_PROTEIN, cap, nodes=list(answers[1].nodes)))
     nodes = list({node for answer in answers for node in answer.nodes})
-    network = network_of(graph, [*answers, _read(graph, _EDGES_AMONG, None, nodes=sorted(nodes))])
+    network = network_of(graph, answers, _read(graph, _EDGES_AMONG, None, nodes=sorted(nodes)))
     return Network(network.nodes, network.edges, capped)
 
 
-def network_of(graph: Graph, answers: Iterable[Answer]) -> Network:
-    """The nodes that the answers returned, and the returned edges that join two of them."""
+def network_of(graph: Graph, answers: Iterable[Answer], extra: Answer | None = None) -> Network:
+    """The nodes that the answers returned, and the edges that join two of them; `extra` adds edges only."""
     nodes: dict[str, dict[str, Any]] = {}
     edges: dict[str, dict[str, Any]] = {}
     for answer in answers:
@@ -135,11 +135,12 @@ def network_of(graph: Graph, answers: Iterable[Answer]) -> Network:
             "source": nodes[edge["source"]]["key"],
             "target": nodes[edge["target"]]["key"],
             "type": edge["type"],
+            "extra": element not in edges,
             "experimental": edge["type"] == "ANNOTATED_WITH"
             and edge["properties"].get("evidence") in EXPERIMENTAL,
             **{name: edge["properties"].get(name) for name in ("score", "cosine", "evidence")},
         }
-        for edge in edges.values()
+        for element, edge in (edges | (extra.edges if extra else {})).items()
         if edge["source"] in nodes and edge["target"] in nodes
     ]
     return Network(list(nodes.values()), joined)

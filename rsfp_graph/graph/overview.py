@@ -16,11 +16,19 @@ _SUMMARY = """RETURN COUNT { (:Protein) } AS proteins, COUNT { (:Region) } AS re
 
 # Confident calls on proteins with a few regions, each for another term.
 _SHOWCASE = """MATCH (model:Model {current: true, published: true, scope: 'region'})-[:FOR_TERM]->(term)
-WITH model, term ORDER BY model.positives * model.aupr DESC, term.id LIMIT 30
+WITH model, term ORDER BY model.frequency > 0.1, model.positives * model.aupr DESC, term.id LIMIT 60
+// The narrowest of the well-predicted terms say the most.
+WITH model, term WHERE NOT EXISTS {
+  (term)<-[:IS_A]-()<-[:FOR_TERM]-(finer:Model) WHERE 2 * finer.positives > model.positives
+}
+WITH model, term LIMIT 15
 CALL (model, term) {
-  UNWIND model.call_regions[..200] AS id
-  MATCH (protein)-[:HAS_REGION]->(region:Region {id: id})-[call:PREDICTED]->(term)
-  WHERE call.most_specific AND 3 <= COUNT { (protein)-[:HAS_REGION]->() } <= 7
+  UNWIND model.call_regions[..25] AS id
+  MATCH (region:Region {id: id})
+  WITH DISTINCT region
+  MATCH (protein)-[:HAS_REGION]->(region)
+  WITH protein, region, head([(region)-[call:PREDICTED]->(term) | call]) AS call
+  WHERE call IS NOT NULL AND 3 <= COUNT { (protein)-[:HAS_REGION]->() } <= 7
     AND region.length < protein.length / 2
   RETURN protein, region, call LIMIT 1
 }
@@ -33,20 +41,25 @@ RETURN protein {.accession, .gene, .description, .length} AS protein, call,
   } AS regions"""
 
 _EXAMPLES = """MATCH (model:Model {current: true, published: true})-[:FOR_TERM]->(term)
-WITH model, term ORDER BY model.positives DESC, term.id LIMIT 20
+WITH model, term ORDER BY abs(model.frequency - 0.1), term.id LIMIT 5
 UNWIND model.call_regions[..20] AS id
-MATCH (protein)-[:HAS_REGION]->(region:Region {id: id})-[:PREDICTED]->(term)
+MATCH (region:Region {id: id})
+WITH DISTINCT model, term, region
+MATCH (protein)-[:HAS_REGION]->(region) WHERE EXISTS { (region)-[:PREDICTED]->(term) }
 WITH model, term, protein, region,
      head([(region)-[:HAS_FEATURE]->(entry {source: 'InterPro'}) | entry.id]) AS entry,
      COUNT { (protein)-[:HAS_REGION]->() } > 1 AS has_parts
-ORDER BY entry IS NULL, has_parts DESC, model.positives DESC, region.id LIMIT 1
+ORDER BY entry IS NULL, has_parts DESC, model.aupr DESC, region.id LIMIT 1
 RETURN protein.accession AS protein, protein.taxon AS taxon, region.id AS region,
   (region.start + region.end) / 2 AS position, entry, term.id AS term, term.id AS term_a,
   coalesce(head(COLLECT {
     MATCH (region)<-[:HAS_REGION]-()-[:HAS_REGION]->()-[:PREDICTED]->(other) WHERE other <> term
     RETURN other.id ORDER BY other.id
   }), term.id) AS term_b,
-  COLLECT { UNWIND model.call_regions[..8] AS id RETURN DISTINCT split(id, ':')[0] } AS proteins,
+  COLLECT {
+    UNWIND model.call_regions[..8] AS id
+    MATCH (:Region {id: id})<-[:HAS_REGION]-(other) RETURN DISTINCT other.accession
+  } AS proteins,
   head(COLLECT { MATCH (run:Run) RETURN run.name ORDER BY run.order }) AS first_run,
   head(COLLECT { MATCH (release:Release) RETURN release.name ORDER BY release.order }) AS old_release"""
 

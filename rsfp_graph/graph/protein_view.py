@@ -27,7 +27,11 @@ RETURN protein {.accession, .name, .gene, .description, .organism, .taxon, .leng
     OPTIONAL MATCH (region)-[review:REVIEWED]->(term)
     RETURN call {
       .score, .most_specific, .novel, .scope, .via, region: region.id, start: region.start, end: region.end,
-      term: term.id, term_name: term.name, aspect: term.aspect, verdict: review.verdict
+      term: term.id, term_name: term.name, aspect: term.aspect, verdict: review.verdict,
+      // Worth showing first: the most specific calls, and the most specific of the likely ones.
+      notable: call.most_specific OR call.score >= 0.5 AND NOT EXISTS {
+        (region)-[finer:PREDICTED]->()-[:IS_A|PART_OF]->(term) WHERE finer.score >= 0.5
+      }
     } ORDER BY call.score DESC, term.id, region.start
   } AS predictions,
   COLLECT {

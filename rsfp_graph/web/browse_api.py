@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 
 from rsfp_graph.graph import names, overview, term_view
-from rsfp_graph.graph.neighbours import FAN_OUT, STEPS, find_node, neighbourhood
+from rsfp_graph.graph.neighbours import FAN_OUT, FIRST_STEPS, STEPS, find_node, neighbourhood
 from rsfp_graph.graph.protein_view import read_protein
 from rsfp_graph.graph.search import search
 from rsfp_graph.web.replies import ReadyGraph, download, reply
@@ -13,7 +13,7 @@ from rsfp_graph.workflows.explain import explain
 
 router = APIRouter()
 
-_REGIONS_A_PAGE = 50
+_REGIONS_A_PAGE = 25
 
 
 @router.get("/overview")
@@ -73,7 +73,9 @@ def get_graph(graph: ReadyGraph, start: str, expand: Annotated[tuple[str, ...], 
     """Each `expand` is a way and a node, such as `similarity:region:P04386:1-49`."""
     start = find_node(graph.unrecorded, start)
     steps = [(node, way) for way, _, node in (step.partition(":") for step in expand)]
-    ways = {kind: list(ways) for kind, ways in STEPS.items()}
-    return reply(
-        graph, {"start": start, "network": neighbourhood(graph, start, steps), "ways": ways, "cap": FAN_OUT}
-    )
+    choices = {
+        "ways": {kind: list(ways) for kind, ways in STEPS.items()},
+        "first_ways": FIRST_STEPS[start.partition(":")[0]],
+        "cap": FAN_OUT,
+    }
+    return reply(graph, {"start": start, "network": neighbourhood(graph, start, steps), **choices})

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from rsfp_graph.graph.answers import Answer, Limits, read_answer, write_answer
-from rsfp_graph.graph.guard import require_read_only
+from rsfp_graph.graph.guard import require_read_only, require_short_ranges
 from rsfp_graph.graph.library import Question, find_question, questions
 from rsfp_graph.graph.store import Graph
 from rsfp_graph.workflows.parameters import resolve
@@ -57,6 +57,8 @@ def run_cypher(
         with graph.writing():
             return write_answer(graph, cypher, parameters, limits)
     require_read_only(graph, cypher, parameters)
+    if limits.size is not None:
+        require_short_ranges(cypher)
     if graph.latest_release():
         graph.require_ready()
     return read_answer(graph, cypher, parameters, limits)

@@ -229,3 +229,15 @@ def test_region_scores_count_towards_the_support_of_a_mapping(small_graph):
     finally:
         small_graph.write("MATCH ()-[mapping:MAPS_TO {added: true}]->() DELETE mapping")
     assert row.select("shown", "mean_score", "support").rows() == [(2, 0.6, 0.8)]
+
+
+def test_an_accession_may_hold_a_colon(small_graph):
+    rename = """MATCH (p:Protein {accession: $old})-[:HAS_REGION]->(r)
+        SET p.accession = $new, r.id = $new + ':' + r.start + '-' + r.end"""
+    small_graph.write(rename, old="P1", new="lab:1")
+    try:
+        assert ask(small_graph, "predicted-regions", term=DNA)["protein"].to_list() == ["lab:1", "P2"]
+        assert ask(small_graph, "two-functions", term_a=DNA, term_b=KINASE)["protein"].to_list() == ["lab:1"]
+        assert ask(small_graph, "binding-sites", term=DNA)["proteins"].item() == 2
+    finally:
+        small_graph.write(rename, old="lab:1", new="P1")

@@ -106,6 +106,11 @@ def test_show_draws_regions_to_scale_with_their_predictions(cli):
     assert "nucleic acid binding" in cli("show", "znf1", "--all").stdout
 
 
+def test_show_keeps_a_likely_parent_beside_its_unlikely_child(cli):
+    rows = [line.split("\t")[4:6] for line in cli("show", "P4", "--format", "tsv").stdout.splitlines()[1:]]
+    assert rows == [["catalytic activity", "0.55"], ["kinase activity", "0.45"]]
+
+
 def test_show_without_predictions_and_as_json(cli):
     assert "No function is predicted" in cli("show", "P5").stdout
     assert len(json.loads(cli("show", "P1", "--format", "json").stdout)["regions"]) == 3

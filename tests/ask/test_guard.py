@@ -93,6 +93,12 @@ def test_limits_on_rows_size_and_time(small_graph):
         run_cypher(small_graph, endless + "RETURN sum(a % b)", {}, limits=Limits(seconds=0.2))
 
 
+@pytest.mark.parametrize("end", ["200000", "1000 * 1000", "toInteger(1e6)", "$n"])
+def test_one_vast_value_is_refused_where_size_is_limited(small_graph, end):
+    with pytest.raises(InputError, match=r"range\(\) takes only"):
+        run_cypher(small_graph, f"RETURN range(1, {end})", {"n": 200_000}, limits=Limits(size=1000))
+
+
 def test_nodes_and_edges_come_with_the_rows(small_graph):
     result = run_cypher(
         small_graph, "MATCH path = (:Protein {accession: 'P4'})-[:HAS_REGION]->() RETURN path", {}

@@ -30,8 +30,6 @@ def show(
         typer.echo(json.dumps(asdict(view), indent=2))
     elif format == Format.tsv:
         columns = ["region", "start", "end", "term", "term_name", "score", "novel", "scope", "verdict"]
-        print_rows(
-            [call for call in view.predictions if every_term or call["most_specific"]], format, columns
-        )
+        print_rows([call for call in view.predictions if every_term or call["notable"]], format, columns)
     else:
         print_protein(view, every_term)

@@ -9,7 +9,8 @@ export function address(path, values = {}) {
   return query.size ? `${path}?${query.toString().replaceAll("%3A", ":")}` : path;
 }
 
-const pageOf = (kind) => (id, values) => address(`/${kind}/${encodeURIComponent(id).replaceAll("%3A", ":")}`, values);
+const pageOf = (kind) => (id, values) =>
+  address(`/${kind}/${encodeURIComponent(id).replaceAll("%3A", ":")}`, values);
 
 export const to = {
   protein: pageOf("protein"),

@@ -15,10 +15,18 @@ export function abandonRequests() {
 export const wasAbandoned = (error) => error.name === "AbortError";
 
 async function send(path, values, body) {
-  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(address(`/api/${path}`, values), { signal: page.signal, ...post }).catch((error) => {
-    throw wasAbandoned(error) ? error : new Error("The server does not answer. Is `rsfp serve` still running?");
-  });
+  const post = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  const response = await fetch(address(`/api/${path}`, values), { signal: page.signal, ...post }).catch(
+    (error) => {
+      throw wasAbandoned(error)
+        ? error
+        : new Error("The server does not answer. Is `rsfp serve` still running?");
+    },
+  );
   if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
   return response;
 }

@@ -14,31 +14,34 @@ import { questionsPage } from "./pages/questions.js";
 import { termPage } from "./pages/term.js";
 import { searchBox } from "./search-box.js";
 import { hideTooltip } from "./tooltip.js";
-import { pageHead } from "./widgets.js";
+import { failure, pageHead } from "./widgets.js";
 
-const PAGES = new Map(Object.entries({
-  "": homePage,
-  search: searchPage,
-  protein: proteinPage,
-  term: termPage,
-  feature: featurePage,
-  graph: graphPage,
-  questions: questionsPage,
-  cypher: cypherPage,
-  releases: releasesPage,
-  runs: runsPage,
-}));
+const PAGES = new Map(
+  Object.entries({
+    "": homePage,
+    search: searchPage,
+    protein: proteinPage,
+    term: termPage,
+    feature: featurePage,
+    graph: graphPage,
+    questions: questionsPage,
+    cypher: cypherPage,
+    releases: releasesPage,
+    runs: runsPage,
+  }),
+);
 const main = document.querySelector("main");
 let drawn = null;
 
 function failurePage(error) {
   const title = { 400: "That cannot be shown yet", 404: "Not found" }[error.status] ?? "Something went wrong";
   const home = html.p(html.a({ href: "/" }, "Back to the first page"));
-  return { title, content: [pageHead({ title }), html.p({ class: "notice error", role: "alert" }, error.message), home] };
+  return { title, content: [pageHead({ title }), failure(error), home] };
 }
 
 async function build(section, rest) {
-  if (!PAGES.has(section)) throw Object.assign(new Error("There is no page at this address."), { status: 404 });
+  if (!PAGES.has(section))
+    throw Object.assign(new Error("There is no page at this address."), { status: 404 });
   return PAGES.get(section)(decodeURIComponent(rest.join("/")), new URLSearchParams(location.search));
 }
 
@@ -52,7 +55,8 @@ async function draw() {
   if (!page) return;
   document.title = `${page.title} · rsfp-graph`;
   show(main, page.content).ariaBusy = "false";
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.pathname === `/${section}` ? "page" : null;
+  for (const link of document.querySelectorAll("nav a"))
+    link.ariaCurrent = link.pathname === `/${section}` ? "page" : null;
   if (drawn !== location.pathname) scrollTo(0, 0);
   (main.querySelector("[autofocus]") ?? (drawn && main))?.focus({ preventScroll: true });
   drawn = location.pathname;
@@ -60,7 +64,8 @@ async function draw() {
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
-  const isPlainClick = event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  const isPlainClick =
+    event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
   const target = link?.getAttribute("href") ?? "";
   if (target === "#main") main.focus();
   else if (isPlainClick && target.startsWith("/") && !link.hasAttribute("download")) go(target);

@@ -3,8 +3,9 @@
 import { address } from "./address.js";
 import { html, show } from "./dom.js";
 
-const KEYWORDS = "OPTIONAL|MATCH|WHERE|WITH|RETURN|ORDER|BY|LIMIT|SKIP|UNWIND|UNION|ALL|CALL|YIELD|AS|AND|OR|NOT|IN|IS|"
-  + "NULL|DISTINCT|DESC|CASE|WHEN|THEN|ELSE|END|EXISTS|COUNT|COLLECT|STARTS|CONTAINS";
+const KEYWORDS =
+  "OPTIONAL|MATCH|WHERE|WITH|RETURN|ORDER|BY|LIMIT|SKIP|UNWIND|UNION|ALL|CALL|YIELD|AS|AND|OR|NOT|IN|IS|" +
+  "NULL|DISTINCT|DESC|CASE|WHEN|THEN|ELSE|END|EXISTS|COUNT|COLLECT|STARTS|CONTAINS";
 const TOKENS = new RegExp(`(//.*|\\$\\w+|\\b(?:${KEYWORDS})\\b)`);
 
 const footer = document.querySelector("#behind");
@@ -12,7 +13,9 @@ const queriesByRequest = new Map();
 
 export function highlighted(cypher) {
   const kind = (token) => ({ "/": "comment", $: "parameter" })[token[0]] ?? "keyword";
-  const pieces = cypher.split(TOKENS).map((piece, index) => (index % 2 ? html.span({ class: kind(piece) }, piece) : piece));
+  const pieces = cypher
+    .split(TOKENS)
+    .map((piece, index) => (index % 2 ? html.span({ class: kind(piece) }, piece) : piece));
   return html.pre({ tabindex: 0 }, pieces);
 }
 
@@ -39,6 +42,12 @@ export function noteCypher(request, queries) {
   queriesByRequest.set(request, queries);
   const all = [...queriesByRequest.values()].flat();
   const open = footer.querySelector("details")?.open;
-  const summary = html.summary(`The Cypher behind this view (${all.length} ${all.length === 1 ? "query" : "queries"})`);
-  show(footer, all.length > 0 && html.details({ class: "card", open }, summary, html.div({ class: "stack" }, all.map(entry))));
+  const summary = html.summary(
+    `The Cypher behind this view (${all.length} ${all.length === 1 ? "query" : "queries"})`,
+  );
+  show(
+    footer,
+    all.length > 0 &&
+      html.details({ class: "card", open }, summary, html.div({ class: "stack" }, all.map(entry))),
+  );
 }

@@ -11,10 +11,12 @@ function fill(element, attributes, children) {
 }
 
 function builders(create) {
-  const builder = (tag) => (...parts) => {
-    const attributes = parts[0]?.constructor === Object ? parts.shift() : {};
-    return fill(create(tag), attributes, parts);
-  };
+  const builder =
+    (tag) =>
+    (...parts) => {
+      const attributes = parts[0]?.constructor === Object ? parts.shift() : {};
+      return fill(create(tag), attributes, parts);
+    };
   return new Proxy({}, { get: (_, tag) => builder(tag) });
 }
 
@@ -45,19 +47,31 @@ export function drag(press, { onMove, onEnd }) {
   const listening = new AbortController();
   const options = { signal: listening.signal, capture: true };
   let moved = false;
-  addEventListener("pointermove", (event) => {
-    moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 4;
-    if (moved) onMove(event);
-  }, options);
-  addEventListener("click", (event) => {
-    if (!moved) return;
-    event.preventDefault();
-    event.stopPropagation();
-  }, options);
+  addEventListener(
+    "pointermove",
+    (event) => {
+      moved ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > 4;
+      if (moved) onMove(event);
+    },
+    options,
+  );
+  addEventListener(
+    "click",
+    (event) => {
+      if (!moved) return;
+      event.preventDefault();
+      event.stopPropagation();
+    },
+    options,
+  );
   for (const ending of ["pointerup", "pointercancel"]) {
-    addEventListener(ending, (event) => {
-      if (moved) onEnd?.(event);
-      setTimeout(() => listening.abort());
-    }, options);
+    addEventListener(
+      ending,
+      (event) => {
+        if (moved) onEnd?.(event);
+        setTimeout(() => listening.abort());
+      },
+      options,
+    );
   }
 }

@@ -7,7 +7,8 @@ export const words = (name) => name.replaceAll("_", " ");
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 export const span = ({ start, end }) => (start === end ? `${start}` : `${start}–${end}`);
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-export const shorten = (text, length) => (text.length > length ? `${text.slice(0, length - 1).trimEnd()}…` : text);
+export const shorten = (text, length) =>
+  text.length > length ? `${text.slice(0, length - 1).trimEnd()}…` : text;
 export const moment = (iso) => iso?.slice(0, 16).replace("T", " ");
 export const asWidth = (fraction) => `${100 * fraction}%`;
 

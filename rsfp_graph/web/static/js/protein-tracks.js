@@ -32,14 +32,17 @@ function regionTrack({ regions }, onRegion) {
 
 function predictionTracks({ predictions, parts }, { chosen, broader, onPrediction }) {
   const isChosen = (call) => call.region === chosen.region && call.term === chosen.term;
-  const shown = new Set(predictions.filter((call) => broader || call.most_specific || isChosen(call)).map((call) => call.term));
+  const shown = new Set(
+    predictions.filter((call) => broader || call.notable || isChosen(call)).map((call) => call.term),
+  );
   const mark = (call) => ({
     ...call,
     key: `${call.region} ${call.term}`,
     look: `call ${call.verdict === "reject" ? "rejected" : ""}`,
     text: score(call.score) + ({ accept: " ✓", reject: " ✕" }[call.verdict] ?? ""),
-    tip: `${call.term_name}\nPredicted for ${call.scope === "protein" ? "the whole protein" : span(call)}, score ${score(call.score)}`
-      + (call.verdict ? `\nA curator ${call.verdict}ed it` : ""),
+    tip:
+      `${call.term_name}\nPredicted for ${call.scope === "protein" ? "the whole protein" : span(call)}, score ${score(call.score)}` +
+      (call.verdict ? `\nA curator ${call.verdict}ed it` : ""),
     parts: parts.filter((part) => part.region === call.region && part.term === call.term),
     pressed: String(isChosen(call)),
     action: () => onPrediction(call),
@@ -48,52 +51,97 @@ function predictionTracks({ predictions, parts }, { chosen, broader, onPredictio
     label: termLink(calls[0].term, calls[0].term_name),
     height: 20,
     // A term of the whole protein is called on every region, and drawn once.
-    marks: calls.every((call) => call.scope === "protein") ? [mark(acrossRegions(calls, calls.find(isChosen)))] : calls.map(mark),
+    marks: calls.every((call) => call.scope === "protein")
+      ? [mark(acrossRegions(calls, calls.find(isChosen)))]
+      : calls.map(mark),
   });
-  return groupsOf(predictions.filter((call) => shown.has(call.term)), (call) => call.term).map(track);
+  return groupsOf(
+    predictions.filter((call) => shown.has(call.term)),
+    (call) => call.term,
+  ).map(track);
 }
 
 function acrossRegions(calls, chosen) {
-  return { ...(chosen ?? calls[0]), start: Math.min(...calls.map((call) => call.start)), end: Math.max(...calls.map((call) => call.end)) };
+  return {
+    ...(chosen ?? calls[0]),
+    start: Math.min(...calls.map((call) => call.start)),
+    end: Math.max(...calls.map((call) => call.end)),
+  };
 }
 
 function annotationTracks(annotations, look) {
-  const mark = (fact) => ({ ...fact, look, tip: `${fact.term_name}\n${span(fact)}, ${fact.evidence} ${fact.reference ?? ""}` });
+  const mark = (fact) => ({
+    ...fact,
+    look,
+    tip: `${fact.term_name}\n${span(fact)}, ${fact.evidence} ${fact.reference ?? ""}`,
+  });
   const located = annotations.filter((fact) => fact.start && !fact.negated);
-  return groupsOf(located, (fact) => fact.term).map((facts) => ({ label: termLink(facts[0].term, facts[0].term_name), height: 12, marks: facts.map(mark) }));
+  return groupsOf(located, (fact) => fact.term).map((facts) => ({
+    label: termLink(facts[0].term, facts[0].term_name),
+    height: 12,
+    marks: facts.map(mark),
+  }));
 }
 
 function siteTracks({ sites }) {
   return groupsOf(sites, (site) => site.ligand ?? site.term).map((group) => {
     const ligand = (group[0].ligand ?? group[0].term).toUpperCase();
-    const source = (site) => `${site.chain}${site.identity < 100 ? ` (a homologue, ${Math.round(site.identity)}% identical)` : ""}`;
+    const source = (site) =>
+      `${site.chain}${site.identity < 100 ? ` (a homologue, ${Math.round(site.identity)}% identical)` : ""}`;
     const sources = new Map(group.flatMap((site) => site.residues.map((residue) => [residue, source(site)])));
-    const marks = [...sources].map(([residue, chain]) => ({ start: residue, end: residue, look: "shown", tip: `Residue ${residue} binds ${ligand}\nIn structure ${chain}` }));
+    const marks = [...sources].map(([residue, chain]) => ({
+      start: residue,
+      end: residue,
+      look: "shown",
+      tip: `Residue ${residue} binds ${ligand}\nIn structure ${chain}`,
+    }));
     return { label: `Binds ${ligand} in a structure`, height: 14, marks };
   });
 }
 
 function matchTracks({ matches }) {
-  const mark = (look) => (match) => ({ ...match, look, tip: `${match.name ?? match.id}\n${match.source} ${match.source === "UniProtKB" ? match.type : match.id}, ${span(match)}` });
-  const entries = groupsOf(matches.filter((match) => match.source === "InterPro"), (match) => match.id).map((group) => ({
+  const mark = (look) => (match) => ({
+    ...match,
+    look,
+    tip: `${match.name ?? match.id}\n${match.source} ${match.source === "UniProtKB" ? match.type : match.id}, ${span(match)}`,
+  });
+  const entries = groupsOf(
+    matches.filter((match) => match.source === "InterPro"),
+    (match) => match.id,
+  ).map((group) => ({
     label: html.a({ href: to.feature(group[0].id) }, group[0].name ?? group[0].id),
     height: 12,
     marks: group.map(mark("entry")),
   }));
-  const bySource = groupsOf(matches.filter((match) => match.source !== "InterPro"), (match) => match.source);
-  const others = bySource.toSorted((a, b) => a[0].source.localeCompare(b[0].source)).flatMap((group) => (
-    lanes(group.map(mark("signature"))).map((marks, lane) => ({ label: lane ? "" : group[0].source, height: 10, marks }))
-  ));
+  const bySource = groupsOf(
+    matches.filter((match) => match.source !== "InterPro"),
+    (match) => match.source,
+  );
+  const others = bySource
+    .toSorted((a, b) => a[0].source.localeCompare(b[0].source))
+    .flatMap((group) =>
+      lanes(group.map(mark("signature"))).map((marks, lane) => ({
+        label: lane ? "" : group[0].source,
+        height: 10,
+        marks,
+      })),
+    );
   return { entries, others };
 }
 
 export function proteinTracks(view, state) {
   const { entries, others } = matchTracks(view);
-  const [shown, inferred] = [true, false].map((wanted) => view.annotations.filter((fact) => fact.experimental === wanted));
+  const [shown, inferred] = [true, false].map((wanted) =>
+    view.annotations.filter((fact) => fact.experimental === wanted),
+  );
   return [
     { tracks: [regionTrack(view, state.onRegion)] },
     { title: "Predicted", look: "predicted", tracks: predictionTracks(view, state) },
-    { title: "Experimental", look: "experimental", tracks: [...annotationTracks(shown, "shown"), ...siteTracks(view)] },
+    {
+      title: "Experimental",
+      look: "experimental",
+      tracks: [...annotationTracks(shown, "shown"), ...siteTracks(view)],
+    },
     { title: "Other annotated stretches", tracks: annotationTracks(inferred, "entry") },
     { title: "InterPro entries", tracks: entries },
     { title: "Signatures and curated features", tracks: others },

@@ -22,12 +22,28 @@ export function matchSummary({ kind, id, name, about, organism }) {
 /** `destination(match)` is where a choice leads: by default, to the match's own page. */
 export function searchBox({ autofocus, destination = (match) => to[match.kind](match.id) } = {}) {
   const id = `matches-${++boxes}`;
-  const list = html.ul({ id, role: "listbox", "aria-label": "Matches", hidden: true, onmousedown: (event) => event.preventDefault() });
+  const list = html.ul({
+    id,
+    role: "listbox",
+    "aria-label": "Matches",
+    hidden: true,
+    onmousedown: (event) => event.preventDefault(),
+  });
   const label = "Search proteins, genes, domains and GO terms";
   const input = html.input({
-    type: "search", role: "combobox", placeholder: label, autocomplete: "off", spellcheck: "false", autofocus,
-    "aria-label": label, "aria-controls": id, "aria-autocomplete": "list", "aria-expanded": "false",
-    oninput: complete, onkeydown: steer, onblur: () => offer(null),
+    type: "search",
+    role: "combobox",
+    placeholder: label,
+    autocomplete: "off",
+    spellcheck: "false",
+    autofocus,
+    "aria-label": label,
+    "aria-controls": id,
+    "aria-autocomplete": "list",
+    "aria-expanded": "false",
+    oninput: complete,
+    onkeydown: steer,
+    onblur: () => offer(null),
   });
   let matches = [];
   let active = -1;
@@ -35,7 +51,11 @@ export function searchBox({ autofocus, destination = (match) => to[match.kind](m
 
   function offer(found, emptyText = "Nothing matches.") {
     matches = found ?? [];
-    const option = (match, index) => html.li({ id: `${id}-${index}`, role: "option", onclick: () => leave(destination(match)) }, matchSummary(match));
+    const option = (match, index) =>
+      html.li(
+        { id: `${id}-${index}`, role: "option", onclick: () => leave(destination(match)) },
+        matchSummary(match),
+      );
     show(list, matches.length ? matches.map(option) : html.li({ class: "muted" }, emptyText)).hidden = !found;
     input.ariaExpanded = String(Boolean(found));
     activate(-1);
@@ -53,17 +73,23 @@ export function searchBox({ autofocus, destination = (match) => to[match.kind](m
     clearTimeout(pause);
     activate(-1);
     if (!q.trim()) return offer(null);
-    pause = setTimeout(() => request("search", { q, limit: 8 }, { quiet: true }).then(
-      (found) => isStillWanted() && offer(found),
-      (error) => isStillWanted() && offer([], error.message),
-    ), MILLISECONDS_OF_PAUSE);
+    pause = setTimeout(
+      () =>
+        request("search", { q, limit: 8 }, { quiet: true }).then(
+          (found) => isStillWanted() && offer(found),
+          (error) => isStillWanted() && offer([], error.message),
+        ),
+      MILLISECONDS_OF_PAUSE,
+    );
   }
 
   function steer(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step && matches.length) activate((Math.max(active, step > 0 ? -1 : 0) + step + matches.length) % matches.length);
+    if (step && matches.length)
+      activate((Math.max(active, step > 0 ? -1 : 0) + step + matches.length) % matches.length);
     else if (event.key === "Enter" && active >= 0) leave(destination(matches[active]));
-    else if (event.key === "Enter" && input.value.trim()) leave(address("/search", { q: input.value.trim() }));
+    else if (event.key === "Enter" && input.value.trim())
+      leave(address("/search", { q: input.value.trim() }));
     else if (event.key === "Escape" && !list.hidden) offer(null);
     else return;
     event.preventDefault();
@@ -76,6 +102,10 @@ export function searchBox({ autofocus, destination = (match) => to[match.kind](m
     go(url);
   }
 
-  const lens = svg.svg({ width: 15, height: 15, "aria-hidden": "true" }, svg.circle({ cx: 6, cy: 6, r: 5 }), svg.path({ d: "m10 10 4 4" }));
+  const lens = svg.svg(
+    { width: 15, height: 15, "aria-hidden": "true" },
+    svg.circle({ cx: 6, cy: 6, r: 5 }),
+    svg.path({ d: "m10 10 4 4" }),
+  );
   return html.div({ class: "search", role: "search" }, lens, input, list);
 }

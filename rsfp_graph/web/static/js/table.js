@@ -8,7 +8,9 @@ import { empty, failure, muted, note } from "./widgets.js";
 
 function compare(a, b) {
   if (a === null || b === null) return (a === null) - (b === null);
-  return typeof a === "number" && typeof b === "number" ? a - b : String(a).localeCompare(String(b), "en", { numeric: true });
+  return typeof a === "number" && typeof b === "number"
+    ? a - b
+    : String(a).localeCompare(String(b), "en", { numeric: true });
 }
 
 /**
@@ -17,14 +19,20 @@ function compare(a, b) {
  */
 export function table(columns, rows, { first = Infinity, sortable = true } = {}) {
   const body = html.tbody();
-  const more = html.button({ class: "compact", onclick: () => draw(Infinity) }, `Show all ${count(rows.length)}`);
+  const more = html.button(
+    { class: "compact", onclick: () => draw(Infinity) },
+    `Show all ${count(rows.length)}`,
+  );
   const look = (column) => ({ class: column.number && "number" });
   const cell = (column, row) => html.td(look(column), column.cell ? column.cell(row) : row[column.key]);
 
   function draw(shown) {
     first = shown;
     more.hidden = rows.length <= first;
-    show(body, rows.slice(0, first).map((row) => html.tr(columns.map((column) => cell(column, row)))));
+    show(
+      body,
+      rows.slice(0, first).map((row) => html.tr(columns.map((column) => cell(column, row)))),
+    );
   }
 
   function sort(key, header) {
@@ -36,16 +44,21 @@ export function table(columns, rows, { first = Infinity, sortable = true } = {})
   }
 
   const heading = (column) => {
-    const sorter = () => html.button({ onclick: (event) => sort(column.key, event.target.closest("th")) }, column.title);
+    const sorter = () =>
+      html.button({ onclick: (event) => sort(column.key, event.target.closest("th")) }, column.title);
     return html.th({ scope: "col", ...look(column) }, sortable && column.key ? sorter() : column.title);
   };
   draw(first);
-  return html.div(html.div({ class: "table-frame" }, html.table(html.thead(html.tr(columns.map(heading))), body)), more);
+  return html.div(
+    html.div({ class: "table-frame" }, html.table(html.thead(html.tr(columns.map(heading))), body)),
+    more,
+  );
 }
 
 function linkFor(column, value, row) {
   if (/^GO:\d{7}$/.test(value)) return to.term(value);
-  if (/^[\w.-]+:\d+-\d+$/.test(value)) return to.region(value, column === "region" && "score" in row ? row.term : null);
+  if (/^\S+:\d+-\d+$/.test(value))
+    return to.region(value, column === "region" && "score" in row ? row.term : null);
   if (/^IPR\d{6}$/.test(value) || column === "entry") return to.feature(value);
   return /^(proteins?|(\w+\.)?accession)$/.test(column) ? to.protein(value) : null;
 }
@@ -53,8 +66,15 @@ function linkFor(column, value, row) {
 function valueOf(column, value, row) {
   if (value === null) return muted("–");
   if (typeof value === "boolean") return value ? "yes" : muted("no");
-  if (typeof value === "number") return Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(Math.abs(value) < 100 ? 3 : 7)));
-  if (Array.isArray(value)) return html.span({ class: "cell" }, value.map((item, index) => [index > 0 && "; ", valueOf(column, item, row)]));
+  if (typeof value === "number")
+    return Number.isInteger(value)
+      ? String(value)
+      : String(Number(value.toPrecision(Math.abs(value) < 100 ? 3 : 7)));
+  if (Array.isArray(value))
+    return html.span(
+      { class: "cell" },
+      value.map((item, index) => [index > 0 && "; ", valueOf(column, item, row)]),
+    );
   if (typeof value === "object") return html.code({ class: "cell" }, JSON.stringify(value, null, 1));
   const href = linkFor(column, value, row);
   return href ? html.a({ class: "id", href }, value) : html.span({ class: "cell" }, value);
@@ -75,7 +95,13 @@ export function plainTable(rows, names = Object.keys(rows[0] ?? {}), options = {
 /** How many rows an answer has, and a button that saves it. */
 export function answerSummary({ rows, truncated }, path, body) {
   const trouble = html.div({ role: "status" });
-  const save = () => download(path, body).then(() => show(trouble), (error) => show(trouble, failure(error)));
-  const size = note(truncated ? `The first ${count(rows.length)} rows; there are more.` : plural(rows.length, "row"));
+  const save = () =>
+    download(path, body).then(
+      () => show(trouble),
+      (error) => show(trouble, failure(error)),
+    );
+  const size = note(
+    truncated ? `The first ${count(rows.length)} rows; there are more.` : plural(rows.length, "row"),
+  );
   return [size, trouble, rows.length > 0 && html.button({ class: "compact", onclick: save }, "Download TSV")];
 }

@@ -9,11 +9,15 @@ export const badge = (text, look = "") => html.span({ class: `badge ${look}` }, 
 export const muted = (...text) => html.span({ class: "muted" }, text);
 export const note = (...text) => html.p({ class: "muted small" }, text);
 export const empty = (title, ...advice) => html.div({ class: "empty" }, html.strong(title), advice);
-export const failure = (error) => html.p({ class: "notice error", role: "alert" }, error.message);
+export const withCode = (text) =>
+  text.split("`").map((piece, index) => (index % 2 ? html.code(piece) : piece));
+export const failure = (error) => html.p({ class: "notice error", role: "alert" }, withCode(error.message));
 export const buttonLink = (href, text) => html.a({ class: "button", href }, text);
 export const termLink = (id, name) => html.a({ href: to.term(id) }, name ?? id);
-export const kindLabel = (kind) => html.span({ class: "nowrap" }, html.span({ class: `swatch kind-${kind}` }), words(kind));
-export const outsideLink = (href, text) => html.a({ class: "button", href, target: "_blank", rel: "noreferrer" }, `${text} ↗`);
+export const kindLabel = (kind) =>
+  html.span({ class: "nowrap" }, html.span({ class: `swatch kind-${kind}` }), words(kind));
+export const outsideLink = (href, text) =>
+  html.a({ class: "button", href, target: "_blank", rel: "noreferrer" }, `${text} ↗`);
 
 export function regionLink(id, term, gene) {
   const [accession, stretch] = splitRegion(id);
@@ -26,26 +30,42 @@ export function verdictBadge(verdict) {
 
 /** What to know about a prediction besides its score. */
 export function callBadges({ novel, scope, verdict }) {
-  return [badge(novel ? "new" : "known", novel ? "accent" : ""), scope === "protein" && badge("whole protein"), verdictBadge(verdict)];
+  return [
+    badge(novel ? "new" : "known", novel ? "accent" : ""),
+    scope === "protein" && badge("whole protein"),
+    verdictBadge(verdict),
+  ];
 }
 
 export function pageHead({ eyebrow, title, id, lead, actions }) {
   const heading = html.h1(title, id && [" ", html.span({ class: "id" }, id)]);
   return html.header(
     { class: "page-head" },
-    html.div({ class: "stack tight" }, eyebrow && html.p({ class: "eyebrow" }, eyebrow), heading, lead && html.p({ class: "lead" }, lead)),
+    html.div(
+      { class: "stack tight" },
+      eyebrow && html.p({ class: "eyebrow" }, eyebrow),
+      heading,
+      lead && html.p({ class: "lead" }, lead),
+    ),
     actions && html.div({ class: "row" }, actions),
   );
 }
 
 export function card(title, controls, ...content) {
-  const head = html.div({ class: "row spread" }, html.h2(title), controls && html.div({ class: "row" }, controls));
+  const head = html.div(
+    { class: "row spread" },
+    html.h2(title),
+    controls && html.div({ class: "row" }, controls),
+  );
   return html.section({ class: "card stack" }, head, content);
 }
 
 /** Large numbers with captions, from [value, caption] pairs. */
 export function figures(pairs) {
-  return html.dl({ class: "figures" }, pairs.map(([value, caption]) => html.div(html.dt(caption), html.dd(value))));
+  return html.dl(
+    { class: "figures" },
+    pairs.map(([value, caption]) => html.div(html.dt(caption), html.dd(value))),
+  );
 }
 
 export function meter(value, look = "of-prediction") {
@@ -58,25 +78,41 @@ export function weightBars(pairs) {
   const weights = pairs.map(([, weight]) => weight);
   const low = Math.min(0, ...weights);
   const range = Math.max(0, ...weights) - low || 1;
-  const bar = (weight) => html.span({
-    class: weight < 0 ? "lowers" : "raises",
-    style: { left: asWidth((Math.min(0, weight) - low) / range), width: asWidth(Math.abs(weight) / range) },
-  });
+  const bar = (weight) =>
+    html.span({
+      class: weight < 0 ? "lowers" : "raises",
+      style: { left: asWidth((Math.min(0, weight) - low) / range), width: asWidth(Math.abs(weight) / range) },
+    });
   const label = (name) => {
     const [, space, token] = name.match(/^(?:([^:]+):)?(.*)$/s);
-    return html.span({ class: "name", "data-tip": name }, token, space && [" ", html.span({ class: "muted small" }, space)]);
+    return html.span(
+      { class: "name", "data-tip": name },
+      space && html.span({ class: "muted small" }, `${space} `),
+      token.replace(/^GO:\d+ /, ""),
+    );
   };
-  const line = ([name, weight]) => html.li(label(name), html.span({ class: "axis" }, bar(weight)), html.span({ class: "value" }, signed(weight)));
+  const line = ([name, weight]) =>
+    html.li(
+      label(name),
+      html.span({ class: "axis" }, bar(weight)),
+      html.span({ class: "value" }, signed(weight)),
+    );
   return html.ul({ class: "weights" }, pairs.map(line));
 }
 
 /** A protein in miniature, with blocks for `stretches` and a dashed frame around `marked`. */
 export function outline(length, stretches, marked) {
-  const place = ({ start, end }) => ({ x: asWidth((start - 1) / length), width: asWidth((end - start + 1) / length), rx: 3 });
+  const place = ({ start, end }) => ({
+    x: asWidth((start - 1) / length),
+    width: asWidth((end - start + 1) / length),
+    rx: 3,
+  });
   return svg.svg(
     { class: "outline", "aria-hidden": "true" },
     svg.line({ x1: 0, x2: "100%", y1: 9, y2: 9 }),
-    stretches.map((stretch) => svg.rect({ ...place(stretch), y: 3, height: 12, class: stretch.kind && `kind-${stretch.kind}` })),
+    stretches.map((stretch) =>
+      svg.rect({ ...place(stretch), y: 3, height: 12, class: stretch.kind && `kind-${stretch.kind}` }),
+    ),
     marked && svg.rect({ ...place(marked), y: 0, height: 18, class: "marked" }),
   );
 }

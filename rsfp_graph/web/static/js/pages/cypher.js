@@ -23,7 +23,11 @@ ORDER BY regions DESC`,
 };
 
 function asGraph({ nodes, edges }) {
-  if (nodes.length > MOST_NODES) return empty(`${nodes.length} nodes are too many to draw`, `Add a LIMIT that leaves at most ${MOST_NODES}.`);
+  if (nodes.length > MOST_NODES)
+    return empty(
+      `${nodes.length} nodes are too many to draw`,
+      `Add a LIMIT that leaves at most ${MOST_NODES}.`,
+    );
   const details = html.div({ class: "card stack" }, note("Choose a node to see what it is."));
   const drawing = networkView((node) => show(details, nodeDetails(node)));
   drawing.update({ nodes, edges });
@@ -43,8 +47,23 @@ async function answer(query, parameters, shape) {
   const result = await request("cypher", {}, { body });
   const hasNodes = result.network.nodes.length > 0;
   const area = html.div();
-  const views = { table: () => plainTable(result.rows, result.columns), graph: () => asGraph(result.network) };
-  const switches = Object.keys(views).map((name) => html.button({ class: "compact", value: name, onclick: () => { remember({ view: name }); draw(name); } }, `As a ${name}`));
+  const views = {
+    table: () => plainTable(result.rows, result.columns),
+    graph: () => asGraph(result.network),
+  };
+  const switches = Object.keys(views).map((name) =>
+    html.button(
+      {
+        class: "compact",
+        value: name,
+        onclick: () => {
+          remember({ view: name });
+          draw(name);
+        },
+      },
+      `As a ${name}`,
+    ),
+  );
 
   function draw(name) {
     for (const button of switches) button.ariaPressed = String(button.value === name);
@@ -58,19 +77,56 @@ async function answer(query, parameters, shape) {
 export async function cypherPage(_, values) {
   const [query, parameters] = [values.get("query") ?? "", values.get("parameters") ?? ""];
   const result = html.div({ "aria-live": "polite" });
-  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
+  const onkeydown = (event) =>
+    event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
   const rows = Math.min(20, Math.max(5, query.split("\n").length + 1));
   const form = html.form(
-    { class: "card stack", onsubmit: (event) => { event.preventDefault(); go(address("/cypher", Object.fromEntries(new FormData(form)))); } },
-    html.label({ class: "field" }, "Query", html.textarea({ name: "query", rows, required: true, autofocus: true, spellcheck: "false", onkeydown }, query)),
-    html.details({ open: Boolean(parameters) }, html.summary("Parameters"), html.textarea({ name: "parameters", rows: 2, "aria-label": "Parameters as JSON", placeholder: '{"protein": "P04386"}', onkeydown }, parameters)),
+    {
+      class: "card stack",
+      onsubmit: (event) => {
+        event.preventDefault();
+        go(address("/cypher", Object.fromEntries(new FormData(form))));
+      },
+    },
+    html.label(
+      { class: "field" },
+      "Query",
+      html.textarea(
+        { name: "query", rows, required: true, autofocus: true, spellcheck: "false", onkeydown },
+        query,
+      ),
+    ),
+    html.details(
+      { open: Boolean(parameters) },
+      html.summary("Parameters"),
+      html.textarea(
+        {
+          name: "parameters",
+          rows: 2,
+          "aria-label": "Parameters as JSON",
+          placeholder: '{"protein": "P04386"}',
+          onkeydown,
+        },
+        parameters,
+      ),
+    ),
     html.div(
       { class: "row spread" },
       html.div({ class: "row" }, html.button({ class: "primary" }, "Run"), note("or Ctrl+Enter")),
-      html.div({ class: "row" }, note("Examples:"), Object.entries(EXAMPLES).map(([name, text]) => html.a({ class: "button compact", href: address("/cypher", { query: text }) }, name))),
+      html.div(
+        { class: "row" },
+        note("Examples:"),
+        Object.entries(EXAMPLES).map(([name, text]) =>
+          html.a({ class: "button compact", href: address("/cypher", { query: text }) }, name),
+        ),
+      ),
     ),
   );
-  if (query) load(show(result, html.div({ class: "empty" }, "Running…")), answer(query, parameters, values.get("view")));
+  if (query)
+    load(
+      show(result, html.div({ class: "empty" }, "Running…")),
+      answer(query, parameters, values.get("view")),
+    );
   const lead = "Queries here can only read the graph. They stop after 10 seconds or 1,000 rows.";
   return { title: "Cypher", content: [pageHead({ title: "Cypher", lead }), form, result] };
 }

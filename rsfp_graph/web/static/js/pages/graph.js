@@ -24,8 +24,18 @@ export function nodeDetails(node, ...more) {
   const [title, subtitle] = captionOf(node);
   const about = [subtitle, node.description, species(node.organism)].filter(Boolean).join(" · ");
   return [
-    html.div({ class: "stack tight" }, html.h3(KINDS[node.kind]), html.h2(title), html.p({ class: "muted" }, about)),
-    node.kind !== "other" && html.div({ class: "row" }, buttonLink(to[node.kind](node.id), "Open its page"), buttonLink(to.graph(node.kind, node.id), "Start from here")),
+    html.div(
+      { class: "stack tight" },
+      html.h3(KINDS[node.kind]),
+      html.h2(title),
+      html.p({ class: "muted" }, about),
+    ),
+    node.kind !== "other" &&
+      html.div(
+        { class: "row" },
+        buttonLink(to[node.kind](node.id), "Open its page"),
+        buttonLink(to.graph(node.kind, node.id), "Start from here"),
+      ),
     more,
   ];
 }
@@ -39,9 +49,16 @@ export function networkFrame(drawing, details, caption) {
 }
 
 function startPage() {
-  const lead = "Start from a protein, a domain or a GO term, and expand along similarity, features and the ontology.";
+  const lead =
+    "Start from a protein, a domain or a GO term, and expand along similarity, features and the ontology.";
   const box = searchBox({ autofocus: true, destination: (match) => to.graph(match.kind, match.id) });
-  return { title: "Graph", content: [pageHead({ title: "Graph", lead }), html.div({ class: "card stack start-form" }, html.h2("Where to start?"), box)] };
+  return {
+    title: "Graph",
+    content: [
+      pageHead({ title: "Graph", lead }),
+      html.div({ class: "card stack start-form" }, html.h2("Where to start?"), box),
+    ],
+  };
 }
 
 export async function graphPage(_, query) {
@@ -56,22 +73,38 @@ export async function graphPage(_, query) {
     remember({ node: node.key === view.start ? null : node.key });
     const button = (way) => {
       const step = `${way}:${node.key}`;
-      return html.button({ class: "compact", "data-way": way, "aria-pressed": String(expand.includes(step)), onclick: () => toggle(node, way, step) }, WAYS[way]);
+      const disabled = node.key === view.start && view.first_ways.includes(way);
+      const state = { disabled, "aria-pressed": String(disabled || expand.includes(step)) };
+      return html.button(
+        { class: "compact", "data-way": way, ...state, onclick: () => toggle(node, way, step) },
+        WAYS[way],
+      );
     };
-    const capped = view.network.capped.filter(([key]) => key === node.key).map(([, way]) => WAYS[way].toLowerCase());
-    show(details, nodeDetails(node, html.div(
-      { class: "stack tight" },
-      html.h3("Expand"),
-      html.div({ class: "row" }, view.ways[node.kind].map(button)),
-      capped.length > 0 && note(`Only the first ${view.cap} are drawn of: ${capped.join(", ")}.`),
-    )));
+    const capped = view.network.capped
+      .filter(([key]) => key === node.key)
+      .map(([, way]) => WAYS[way].toLowerCase());
+    show(
+      details,
+      nodeDetails(
+        node,
+        html.div(
+          { class: "stack tight" },
+          html.h3("Expand"),
+          html.div({ class: "row" }, view.ways[node.kind].map(button)),
+          capped.length > 0 && note(`Only the first ${view.cap} are drawn of: ${capped.join(", ")}.`),
+        ),
+      ),
+    );
   }
 
   function draw(key) {
-    const { nodes, edges } = view.network;
+    const { nodes } = view.network;
     drawing.update(view.network);
     drawing.choose(nodes.some((node) => node.key === key) ? key : view.start);
-    show(caption, `${plural(nodes.length, "node")}, ${plural(edges.length, "edge")}. Choose a node to expand it. Drag to move; Ctrl and the wheel zoom.`);
+    show(
+      caption,
+      `${plural(nodes.length, "node")}. Choose one to see all its links here, and to expand it. Drag to move; Ctrl and the wheel zoom.`,
+    );
   }
 
   async function toggle(node, way, step) {
@@ -90,5 +123,11 @@ export async function graphPage(_, query) {
 
   draw(query.get("node"));
   const [title] = captionOf(view.network.nodes.find((node) => node.key === view.start));
-  return { title: `Around ${title}`, content: [pageHead({ eyebrow: "Graph view", title: `Around ${title}` }), networkFrame(drawing, details, caption)] };
+  return {
+    title: `Around ${title}`,
+    content: [
+      pageHead({ eyebrow: "Graph view", title: `Around ${title}` }),
+      networkFrame(drawing, details, caption),
+    ],
+  };
 }

@@ -11,21 +11,35 @@ import { badge, card, empty, figures, meter, muted, note, outline, pageHead, ter
 function example({ protein, regions, call }) {
   return html.a(
     { class: "card tile", href: to.region(call.region, call.term) },
-    html.div({ class: "one-line" }, html.strong(protein.gene ?? protein.accession), " ", muted(protein.description)),
-    outline(protein.length, regions, regions.find((region) => region.id === call.region)),
+    html.div(
+      { class: "one-line" },
+      html.strong(protein.gene ?? protein.accession),
+      " ",
+      muted(protein.description),
+    ),
+    outline(
+      protein.length,
+      regions,
+      regions.find((region) => region.id === call.region),
+    ),
     badge(`${score(call.score)} ${call.term_name}`, "predicted"),
   );
 }
 
 function termsTable(terms) {
-  if (!terms.length) return empty("Nothing is predicted yet", "Run ", html.code("rsfp train"), ", then reload this page.");
-  return table([
-    { title: "Function", key: "name", cell: (term) => termLink(term.id, term.name) },
-    { title: "Regions", key: "regions", number: true, cell: (term) => count(term.regions) },
-    { title: "Precision", key: "precision", number: true, cell: (term) => percent(term.precision) },
-    { title: "AUPR", key: "aupr", cell: (term) => meter(term.aupr, "") },
-    { title: "By chance", key: "frequency", number: true, cell: (term) => muted(score(term.frequency)) },
-  ], terms, { first: 10 });
+  if (!terms.length)
+    return empty("Nothing is predicted yet", "Run ", html.code("rsfp train"), ", then reload this page.");
+  return table(
+    [
+      { title: "Function", key: "name", cell: (term) => termLink(term.id, term.name) },
+      { title: "Regions", key: "regions", number: true, cell: (term) => count(term.regions) },
+      { title: "Precision", key: "precision", number: true, cell: (term) => percent(term.precision) },
+      { title: "AUPR", key: "aupr", cell: (term) => meter(term.aupr, "") },
+      { title: "By chance", key: "frequency", number: true, cell: (term) => muted(score(term.frequency)) },
+    ],
+    terms,
+    { first: 10 },
+  );
 }
 
 export async function homePage() {
@@ -36,15 +50,28 @@ export async function homePage() {
     { class: "hero" },
     html.p({ class: "eyebrow" }, [`Release ${graph.release}`, from].filter(Boolean).join(" · ")),
     html.h1("Which part of a protein does what?"),
-    html.p({ class: "lead" }, "Functions predicted region by region, each with its reasons and a measure of how far to trust it."),
+    html.p(
+      { class: "lead" },
+      "Functions predicted region by region, each with its reasons and a measure of how far to trust it.",
+    ),
     searchBox({ autofocus: true }),
-    figures([[count(graph.proteins), "proteins"], [count(graph.regions), "regions"], [count(graph.terms.length), "modelled functions"], [count(graph.predictions), "predictions"]]),
+    figures([
+      [count(graph.proteins), "proteins"],
+      [count(graph.regions), "regions"],
+      [count(graph.terms.length), "modelled functions"],
+      [count(graph.predictions), "predictions"],
+    ]),
   );
   return {
     title: "Which part of a protein does what",
     content: [
       hero,
-      graph.showcase.length > 0 && html.section({ class: "stack" }, html.h2("Start with an example"), html.div({ class: "tiles" }, graph.showcase.map(example))),
+      graph.showcase.length > 0 &&
+        html.section(
+          { class: "stack" },
+          html.h2("Start with an example"),
+          html.div({ class: "tiles" }, graph.showcase.map(example)),
+        ),
       card("Modelled functions", note("Measured on proteins held out of training"), termsTable(graph.terms)),
     ],
   };
@@ -57,5 +84,8 @@ export async function searchPage(_, query) {
   const results = matches.length
     ? html.ul({ class: "results" }, matches.map(entry))
     : empty("Nothing matches", "Try an accession, a gene, a GO id, or a few words of a name.");
-  return { title: `Search: ${q}`, content: [pageHead({ eyebrow: "Best matches for", title: q }), html.div({ class: "card" }, results)] };
+  return {
+    title: `Search: ${q}`,
+    content: [pageHead({ eyebrow: "Best matches for", title: q }), html.div({ class: "card" }, results)],
+  };
 }

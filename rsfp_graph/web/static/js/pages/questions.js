@@ -6,41 +6,75 @@ import { noteCypher } from "../cypher-panel.js";
 import { html } from "../dom.js";
 import { sentence, words } from "../format.js";
 import { answerSummary, plainTable } from "../table.js";
-import { badge, buttonLink, card, empty, load, pageHead } from "../widgets.js";
+import { badge, buttonLink, card, empty, load, pageHead, withCode } from "../widgets.js";
 
 const NUMBERS = { fraction: { min: 0, max: 1, step: "any" }, count: { min: 1 }, position: { min: 1 } };
 const SEARCHED = ["protein", "term", "feature"];
 const LISTED = { run: "runs", release: "releases" };
 
 function listPage(questions) {
-  const tile = (question) => html.a(
-    { class: "card tile", href: to.question(question.name) },
-    html.strong(question.title),
-    html.div({ class: "row" }, badge(`${question.number}`, "accent"), question.parameters.map((parameter) => badge(words(parameter.name)))),
-  );
-  const section = ([audience, group]) => html.section({ class: "stack" }, html.h2(`For ${audience}`), html.div({ class: "tiles" }, group.map(tile)));
-  const lead = "Each is one Cypher query behind a form. Name proteins by accession or gene, and terms by id or name.";
-  return { title: "Questions", content: [pageHead({ title: "Questions", lead }), [...Map.groupBy(questions, (question) => question.audience)].map(section)] };
+  const tile = (question) =>
+    html.a(
+      { class: "card tile", href: to.question(question.name) },
+      html.strong(question.title),
+      html.div(
+        { class: "row" },
+        badge(`${question.number}`, "accent"),
+        question.parameters.map((parameter) => badge(words(parameter.name))),
+      ),
+    );
+  const section = ([audience, group]) =>
+    html.section(
+      { class: "stack" },
+      html.h2(`For ${audience}`),
+      html.div({ class: "tiles" }, group.map(tile)),
+    );
+  const lead =
+    "Each is one Cypher query behind a form. Name proteins by accession or gene, and terms by id or name.";
+  return {
+    title: "Questions",
+    content: [
+      pageHead({ title: "Questions", lead }),
+      [...Map.groupBy(questions, (question) => question.audience)].map(section),
+    ],
+  };
 }
 
 /** Offer names from the graph while a field is being filled in. A failure only means no offers. */
 async function suggest(kind, text, list) {
-  const asked = LISTED[kind] ? request(LISTED[kind], {}, { quiet: true }) : request("search", { q: text, limit: 30 }, { quiet: true });
+  const asked = LISTED[kind]
+    ? request(LISTED[kind], {}, { quiet: true })
+    : request("search", { q: text, limit: 30 }, { quiet: true });
   const found = (await asked.catch(() => [])).filter((match) => LISTED[kind] || match.kind === kind);
-  list.replaceChildren(...found.slice(0, 10).map((match) => html.option({ value: match.id ?? match.name }, match.name)));
+  list.replaceChildren(
+    ...found.slice(0, 10).map((match) => html.option({ value: match.id ?? match.name }, match.name)),
+  );
 }
 
 function field({ name, kind, description, required, default: usual }, value) {
   const list = html.datalist({ id: `names-${name}` });
-  const offer = (event) => (event.target.value.trim() || LISTED[kind]) && suggest(kind, event.target.value, list);
+  const offer = (event) =>
+    (event.target.value.trim() || LISTED[kind]) && suggest(kind, event.target.value, list);
   const shared = { name, required, placeholder: usual, autocomplete: "off", spellcheck: "false" };
-  const input = kind === "proteins"
-    ? html.textarea({ ...shared, rows: 3 }, value)
-    : html.input({
-      ...shared, value, list: list.id, type: NUMBERS[kind] ? "number" : "text", ...NUMBERS[kind],
-      oninput: SEARCHED.includes(kind) && offer, onfocus: Boolean(LISTED[kind]) && offer,
-    });
-  return html.label({ class: "field" }, sentence(words(name)), input, list, html.span({ class: "muted small" }, description));
+  const input =
+    kind === "proteins"
+      ? html.textarea({ ...shared, rows: 3 }, value)
+      : html.input({
+          ...shared,
+          value,
+          list: list.id,
+          type: NUMBERS[kind] ? "number" : "text",
+          ...NUMBERS[kind],
+          oninput: SEARCHED.includes(kind) && offer,
+          onfocus: Boolean(LISTED[kind]) && offer,
+        });
+  return html.label(
+    { class: "field" },
+    sentence(words(name)),
+    input,
+    list,
+    html.span({ class: "muted small" }, description),
+  );
 }
 
 async function answer(question, parameters) {
@@ -50,14 +84,22 @@ async function answer(question, parameters) {
 }
 
 function formPage(question, query) {
-  const given = Object.fromEntries(question.parameters.filter(({ name }) => query.get(name)).map(({ name }) => [name, query.get(name)]));
+  const given = Object.fromEntries(
+    question.parameters.filter(({ name }) => query.get(name)).map(({ name }) => [name, query.get(name)]),
+  );
   const required = question.parameters.filter((parameter) => parameter.required);
   const result = html.div({ "aria-live": "polite" }, html.div({ class: "empty" }, "Asking…"));
 
   async function tryExample() {
     const examples = await request("examples", {}, { quiet: true });
-    if (!required.every(({ name }) => examples[name])) return empty("No example yet", "Examples come from the graph's predictions.");
-    go(to.question(question.name, Object.fromEntries(required.map(({ name }) => [name, [examples[name]].flat().join(" ")]))));
+    if (!required.every(({ name }) => examples[name]))
+      return empty("No example yet", "Examples come from the graph's predictions.");
+    go(
+      to.question(
+        question.name,
+        Object.fromEntries(required.map(({ name }) => [name, [examples[name]].flat().join(" ")])),
+      ),
+    );
     return null;
   }
 
@@ -68,15 +110,27 @@ function formPage(question, query) {
 
   const form = html.form(
     { class: "card stack", onsubmit: submit },
-    html.div({ class: "fields" }, question.parameters.map((parameter) => field(parameter, given[parameter.name]))),
-    html.div({ class: "row" }, html.button({ class: "primary" }, "Ask"), required.length > 0 && html.button({ type: "button", onclick: () => load(result, tryExample()) }, "Try an example")),
+    html.div(
+      { class: "fields" },
+      question.parameters.map((parameter) => field(parameter, given[parameter.name])),
+    ),
+    html.div(
+      { class: "row" },
+      html.button({ class: "primary" }, "Ask"),
+      required.length > 0 &&
+        html.button({ type: "button", onclick: () => load(result, tryExample()) }, "Try an example"),
+    ),
   );
   const examples = Object.fromEntries(question.parameters.map(({ name, example }) => [name, example]));
   noteCypher(`questions/${question.name}`, [{ query: question.cypher, parameters: examples }]);
   if (required.every(({ name }) => name in given)) load(result, answer(question, given));
   else result.replaceChildren();
-  const notes = question.notes.split("`").map((piece, index) => (index % 2 ? html.code(piece) : piece));
-  const head = pageHead({ eyebrow: `Question ${question.number} · ${question.name}`, title: question.title, lead: notes, actions: buttonLink("/questions", "All questions") });
+  const head = pageHead({
+    eyebrow: `Question ${question.number} · ${question.name}`,
+    title: question.title,
+    lead: withCode(question.notes),
+    actions: buttonLink("/questions", "All questions"),
+  });
   return { title: question.title, content: [head, question.parameters.length > 0 && form, result] };
 }
 
