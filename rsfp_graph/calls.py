@@ -3,7 +3,7 @@
 Every region is settled on its own, so these functions may be given any subset of the proteins.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -109,16 +109,17 @@ class Reconciled:
     """protein, region, term, score, raw_score, scope, run, and `beside`: its protein is called or known."""
 
 
-def reconcile(scores: pl.DataFrame, facts: Facts) -> Reconciled:
+def reconcile(scores: pl.DataFrame, thresholds: Mapping[str, float], facts: Facts) -> Reconciled:
     """Drop what NOT annotations deny, carry calls up the ontology, and let no child outscore its parent.
 
-    A called term lifts its ancestors to its score. An uncalled one is held down to theirs instead, so that
-    no score passes a threshold without a call.
+    `thresholds` are those of all the published models. A called term lifts its ancestors to its score; an
+    uncalled one is held down to theirs instead.
     """
     lineage = facts.lineage(scores["term"].unique())
     allowed = facts.permitted(scores.join(lineage, on="term", how="semi"))
+    calls = _upheld(allowed.filter("is_call"), thresholds, lineage)
     known = facts.known(lineage["ancestor"].unique()).with_columns(novel=False)
-    predicted = _with_scores(_calls_and_ancestors(allowed, lineage), allowed, lineage)
+    predicted = _with_scores(_with_ancestors(calls, lineage), allowed, lineage)
     predicted = predicted.join(known, on=_CLAIM, how="left").with_columns(pl.col("novel").fill_null(True))
 
     uncalled = allowed.join(predicted, on=_PAIR, how="anti").drop("is_call")
@@ -139,11 +140,27 @@ def reconcile(scores: pl.DataFrame, facts: Facts) -> Reconciled:
     return Reconciled(predicted, uncalled.with_columns(pl.col("beside").fill_null(False)))
 
 
-def _calls_and_ancestors(allowed: pl.DataFrame, lineage: pl.DataFrame) -> pl.DataFrame:
+def _upheld(calls: pl.DataFrame, thresholds: Mapping[str, float], lineage: pl.DataFrame) -> pl.DataFrame:
+    """The calls that every modelled ancestor bears out: by its own call, or as they pass its threshold too.
+
+    A rare term has a low threshold. Its weak calls would otherwise flood the terms above it, which have
+    better models that disagree.
+    """
+    bars = pl.DataFrame(
+        list(thresholds.items()), schema={"ancestor": pl.Categorical(), "bar": pl.Float64()}, orient="row"
+    )
+    overruled = (
+        calls.join(lineage.join(bars, on="ancestor"), on="term")
+        .filter(pl.col("raw_score") < pl.col("bar"))
+        .join(calls, left_on=["region", "ancestor"], right_on=_PAIR, how="anti")
+    )
+    return calls.join(overruled, on=_PAIR, how="anti")
+
+
+def _with_ancestors(calls: pl.DataFrame, lineage: pl.DataFrame) -> pl.DataFrame:
     """Each called pair, with the model that it is owed to: the term's own, or else the best descendant's."""
     return (
-        allowed.filter("is_call")
-        .join(lineage, on="term")
+        calls.join(lineage, on="term")
         .with_columns(is_own=pl.col("term") == pl.col("ancestor"))
         .sort("is_own", "raw_score", "term", descending=True)
         .group_by("region", "ancestor")

@@ -28,6 +28,17 @@ _KINDS = (PREDICTED, SCORED, LOCATES)
 _Edges = dict[str, pl.DataFrame]  # by type
 
 
+@dataclass(frozen=True)
+class _Output:
+    """What one model said of the regions that are still as they were when it scored them."""
+
+    term: str
+    threshold: float | None
+    """None if the model is not published."""
+    scores: pl.DataFrame
+    parts: pl.DataFrame
+
+
 def read_facts(graph: Graph, ontology: Ontology, *, only_denials: bool = False) -> Facts:
     types = "NOT_ANNOTATED_WITH" if only_denials else "NOT_ANNOTATED_WITH|ANNOTATED_WITH"
     columns = {
@@ -66,11 +77,7 @@ def publish(graph: Graph, model_ids: Iterable[str], facts: Facts | None = None) 
     with stage("Writing predictions", len(swaps) or 1) as advance:
         for swap in swaps or [set()]:
             in_force ^= swap
-            # A swap affects only the proteins that its models scored. With no swap, all are checked.
-            affected = pl.lit(True)
-            if swap:
-                scored = pl.concat(outputs[model].scores["protein"] for model in swap).unique()
-                affected = pl.col("protein").is_in(scored.implode())
+            affected = _affected(swap, outputs, facts.ontology) if swap else pl.lit(True)
             wanted = _edges([outputs[model] for model in in_force], facts, affected)
             _write_swap(
                 graph, swap, {kind: edges.filter(affected) for kind, edges in stored.items()}, wanted, runs
@@ -79,6 +86,18 @@ def publish(graph: Graph, model_ids: Iterable[str], facts: Facts | None = None) 
                 stored[kind] = pl.concat([edges.filter(~affected), wanted[kind].select(edges.columns)])
             advance(1)
     return stored[PREDICTED.type].height
+
+
+def _affected(swap: set[str], outputs: dict[str, _Output], ontology: Ontology) -> pl.Expr:
+    """The proteins that the swapped models scored, and those whose calls below them they may overrule."""
+    terms = {outputs[model].term for model in swap}
+    below = terms.union(*(ontology.descendants(term) for term in terms if term in ontology))
+    proteins = pl.concat(
+        (output.scores if model in swap else output.scores.filter("is_call"))["protein"]
+        for model, output in outputs.items()
+        if output.term in below
+    )
+    return pl.col("protein").is_in(proteins.unique().implode())
 
 
 def _write_swap(graph: Graph, swap: set[str], stored: _Edges, wanted: _Edges, runs: list[str]) -> None:
@@ -97,14 +116,6 @@ def _with_protein(rows: pl.DataFrame, ids: str) -> pl.DataFrame:
     return rows.with_columns(protein=accession_of(ids).cast(pl.Categorical))
 
 
-@dataclass(frozen=True)
-class _Output:
-    """What one model said of the regions that are still as they were when it scored them."""
-
-    scores: pl.DataFrame
-    parts: pl.DataFrame
-
-
 def _read_outputs(graph: Graph, models: pl.DataFrame) -> dict[str, _Output]:
     columns = {"region": ("key", pl.String), "digest": ("region.digest", pl.String)}
     digests = pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
@@ -115,6 +126,8 @@ def _read_outputs(graph: Graph, models: pl.DataFrame) -> dict[str, _Output]:
         digests = digests.vstack(read_table(graph, "MATCH (region:Region {id: key})", columns, unseen))
         unchanged = scores.join(digests, on=["region", "digest"], how="semi")
         outputs[model["id"]] = _Output(
+            model["term"],
+            model["threshold"] if model["published"] else None,
             score_rows(unchanged, model["term"], model["threshold"], model["run"], model["scope"]),
             _part_rows(parts, model["term"]),
         )
@@ -160,7 +173,8 @@ def _swaps(changing: pl.DataFrame, outputs: dict[str, _Output], ontology: Ontolo
 def _edges(outputs: list[_Output], facts: Facts, affected: pl.Expr) -> _Edges:
     """The edges that the affected proteins should have. Those of `LOCATES` also describe their parts."""
     scores = pl.concat([SCORES.to_frame(), *(output.scores for output in outputs)]).filter(affected)
-    reconciled = reconcile(scores, replace(facts, statements=facts.statements.filter(affected)))
+    thresholds = {output.term: output.threshold for output in outputs if output.threshold is not None}
+    reconciled = reconcile(scores, thresholds, replace(facts, statements=facts.statements.filter(affected)))
     specific = reconciled.predicted.filter("most_specific").select("region", "term", "run")
     parts = pl.concat([_part_rows(PARTS.to_frame(), ""), *(output.parts for output in outputs)])
     return {

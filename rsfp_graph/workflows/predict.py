@@ -50,7 +50,8 @@ def predict(
     scores, parts = _score(
         bundle, proteome, LOWEST_KEPT if min_score is None else min(min_score, LOWEST_KEPT)
     )
-    reconciled = reconcile(scores, bundle.facts)
+    thresholds = {model.term: model.threshold for run in bundle.runs for model in run.models}
+    reconciled = reconcile(scores, thresholds, bundle.facts)
     rows = reconciled.predicted.with_columns(called=True)
     if min_score is not None:
         uncalled = reconciled.uncalled.with_columns(called=False, most_specific=False, via="term")

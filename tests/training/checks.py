@@ -23,8 +23,9 @@ RULES = {
           MATCH (m:Model {term: e.via})
           WHERE m.current AND m.published AND m.run = e.run AND e.score >= m.threshold
         }""",
-    "an uncalled region reaches the threshold": """
-        MATCH (:Region)-[e:SCORED]->()<-[:FOR_TERM]-(m:Model {current: true}) WHERE e.score >= m.threshold""",
+    "a call is under its term's threshold": """
+        MATCH (:Region)-[e:PREDICTED]->()<-[:FOR_TERM]-(m:Model {current: true, published: true})
+        WHERE e.score < m.threshold""",
     "`novel` is wrong": """
         MATCH (p:Protein)-[:HAS_REGION]->()-[e:PREDICTED]->(t)
         WHERE e.novel = EXISTS {

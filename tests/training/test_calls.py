@@ -28,7 +28,9 @@ def settle(models, statements=()):
         for term, (threshold, raw) in models.items()
     )
     result = reconcile(
-        scores, Facts(ONTOLOGY, pl.DataFrame(list(statements), schema=STATEMENTS, orient="row"))
+        scores,
+        {term: threshold for term, (threshold, _) in models.items()},
+        Facts(ONTOLOGY, pl.DataFrame(list(statements), schema=STATEMENTS, orient="row")),
     )
     return [
         {(row["region"], row["term"]): row for row in table.iter_rows(named=True)}
@@ -54,6 +56,13 @@ def test_an_uncalled_child_is_held_down_and_calls_nothing():
     predicted, uncalled = settle({"leaf": (0.9, {"P:1-9": 0.8}), "middle": (0.5, {"P:1-9": 0.3})})
     assert predicted == {}
     assert uncalled["P:1-9", "leaf"]["score"] == 0.3
+
+
+def test_a_weak_call_needs_its_ancestors_consent():
+    leaf = {"refused:1-9": 0.2, "agreed:1-9": 0.2, "unscored:1-9": 0.2, "strong:1-9": 0.6}
+    top = {"refused:1-9": 0.3, "agreed:1-9": 0.7, "strong:1-9": 0.3}
+    predicted, _ = settle({"leaf": (0.1, leaf), "top": (0.5, top)})
+    assert set(predicted) == {(region, term) for region in ("agreed:1-9", "strong:1-9") for term in NAMES}
 
 
 def test_a_not_annotation_denies_the_term_and_those_below_it():
@@ -84,17 +93,15 @@ def test_obsolete_and_unknown_terms_are_not_predicted():
 
 
 @given(st.dictionaries(st.sampled_from(NAMES), st.tuples(st.floats(0.01, 1), st.floats(0, 1)), min_size=1))
-def test_no_child_outscores_its_parent_and_only_calls_reach_a_threshold(models):
+def test_no_child_outscores_its_parent_and_every_call_reaches_its_threshold(models):
     predicted, uncalled = settle(
         {term: (threshold, {"P:1-9": raw}) for term, (threshold, raw) in models.items()}
     )
     scores = {term: row["score"] for (_, term), row in (predicted | uncalled).items()}
     for term, score in scores.items():
         assert all(scores.get(above, 1) >= score for above in ONTOLOGY.ancestors(term))
-    for term, (threshold, raw) in models.items():
+    for term, (threshold, _) in models.items():
         assert (("P:1-9", term) in uncalled) != (("P:1-9", term) in predicted)
-        assert (
-            scores[term] >= threshold
-            if raw >= threshold
-            else ("P:1-9", term) in predicted or scores[term] < threshold
-        )
+        assert ("P:1-9", term) in uncalled or scores[term] >= threshold
+    if all(raw >= threshold for threshold, raw in models.values()):
+        assert not uncalled

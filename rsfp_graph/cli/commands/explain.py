@@ -65,7 +65,7 @@ def _standing(found: "Explanation") -> list[str]:
         sentences.append(
             f"The call is inherited from {found.via} ({found.via_name}), whose model is shown here."
         )
-    if not math.isclose(found.score, found.model_score, abs_tol=5e-4):
+    if not math.isclose(found.score, found.model_score, abs_tol=0.005):
         sentences.append(f"The model gives {found.model_score:.3f}; no term may outscore one above it.")
     if found.published:
         sentences.append(
@@ -78,6 +78,8 @@ def _standing(found: "Explanation") -> list[str]:
         )
     if found.denied:
         sentences.append("A NOT annotation of the protein rules the call out.")
+    elif found.published and not found.called and found.model_score >= found.threshold:
+        sentences.append("The call is withheld: a broader term's model disagrees, or the region has changed.")
     if found.scope == "protein":
         sentences.append("The term belongs to the whole protein, so the score says nothing of where it sits.")
     if found.parts.height:
