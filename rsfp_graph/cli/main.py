@@ -1,16 +1,31 @@
 """The `rsfp` command: gathers the subcommands and turns failures into one message."""
 
 import errno
-import importlib
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-from rsfp_graph.cli import commands
+from rsfp_graph.cli.commands import (
+    db,
+    demo,
+    evaluate,
+    explain,
+    export,
+    fetch,
+    inspect,
+    load,
+    predict,
+    query,
+    releases,
+    review,
+    runs,
+    serve,
+    show,
+    train,
+)
 from rsfp_graph.cli.output import printable
 from rsfp_graph.cli.terminal import TerminalListener
 from rsfp_graph.errors import InputError, RsfpError
@@ -22,8 +37,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(importlib.import_module(f"{commands.__name__}.{_module.name}").app)
+_PANELS = {
+    "Get data in": (demo, fetch, inspect, load),
+    "Train and predict": (train, predict),
+    "Ask and explore": (serve, show, query, explain, review, export),
+    "Look after the database and its models": (db, releases, runs, evaluate),
+}
+for _panel, _modules in _PANELS.items():
+    for _module in _modules:
+        if _module.app.info.name:
+            app.add_typer(_module.app, rich_help_panel=_panel)
+        else:
+            app.registered_commands += _module.app.registered_commands
+            for _command in _module.app.registered_commands:
+                _command.rich_help_panel = _panel
 
 
 def _print_version(wanted: bool) -> None:
