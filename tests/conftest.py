@@ -114,6 +114,15 @@ def trained_graph(home_for, simulated):
 def yeast_graph(home_for, data):
     """Both yeasts' old release, trained on a few terms with Gal4 held out. Shared: do not write to it."""
     files = old_release(data) + [data / organism / "binding_sites.tsv" for organism in ("yeast", "pombe")]
-    terms = ["GO:0003676", "GO:0003677", "GO:0043565", "GO:0003723", "GO:0004672", "GO:0016301", "GO:0008270"]
+    terms = [
+        "GO:0003676",
+        "GO:0003677",
+        "GO:0043565",
+        "GO:0003723",
+        "GO:0004672",
+        "GO:0016301",
+        "GO:0008270",
+        "GO:0000978",
+    ]
     with loaded_and_trained(home_for("yeast"), "2017", files, terms=terms, hold_out=[GAL4]) as graph:
         yield graph

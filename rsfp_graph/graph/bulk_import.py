@@ -18,11 +18,11 @@ from rsfp_graph.proteome import row_numbers
 FEWEST_ROWS = 500_000
 _LIST_SEPARATOR = "\x1f"
 _CSV_TYPES = {
-    pl.String: "string",
-    pl.Int32: "long",
-    pl.Int64: "long",
-    pl.Float64: "double",
-    pl.Boolean: "boolean",
+    "String": "string",
+    "Int32": "long",
+    "Int64": "long",
+    "Float64": "double",
+    "Boolean": "boolean",
 }
 
 
@@ -90,5 +90,5 @@ def run_importer(workspace: Path, files: Sequence[str]) -> None:
 def _as_csv(column: pl.Series) -> pl.Series:
     if isinstance(column.dtype, pl.List):
         joined = column.cast(pl.List(pl.String)).list.join(_LIST_SEPARATOR)
-        return joined.alias(f"{column.name}:{_CSV_TYPES[column.dtype.inner.base_type()]}[]")
-    return column.alias(f"{column.name}:{_CSV_TYPES[column.dtype.base_type()]}")
+        return joined.alias(f"{column.name}:{_CSV_TYPES[str(column.dtype.inner)]}[]")
+    return column.alias(f"{column.name}:{_CSV_TYPES[str(column.dtype)]}")
