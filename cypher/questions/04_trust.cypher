@@ -2,6 +2,7 @@
 //
 // A term is called when its own model, or the model of a more specific term, passes its
 // threshold. `model_term` says which; the threshold and the held-out figures are that model's.
+// A NOT annotation, or a broader term's model that disagrees, can still withhold the call.
 //
 // For: biologists
 // $region (region): The region.

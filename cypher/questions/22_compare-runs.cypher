@@ -13,7 +13,8 @@ WITH coalesce($run, head(COLLECT {
 MATCH (run:Run {name: run_name})
 MATCH (baseline_run:Run {name: $baseline_run})
 MATCH (model:Model) WHERE model.id IN run.models
-MATCH (model)-[:FOR_TERM]->(term:GOTerm)<-[:FOR_TERM]-(other:Model) WHERE other.id IN baseline_run.models
+MATCH (model)-[:FOR_TERM]->(term:GOTerm)
+MATCH (term)<-[:FOR_TERM]-(other:Model) WHERE other.id IN baseline_run.models
 WITH term, model, model[$metric] AS value, other[$metric] AS baseline
 RETURN term.id AS term, term.name AS term_name,
        CASE WHEN value > baseline THEN 'wins' WHEN value < baseline THEN 'loses' ELSE 'ties' END AS outcome,

@@ -39,7 +39,7 @@ def print_rows(
 ) -> None:
     """Print rows; `columns` gives the header where there may be no row to take it from."""
     if not isinstance(rows, Sequence):
-        rows, columns = rows.to_dicts(), rows.columns
+        columns, rows = rows.columns, rows.to_dicts()
     columns = columns or (list(rows[0]) if rows else [])
     if format == Format.json:
         sys.stdout.write(json.dumps(rows, indent=2, default=str) + "\n")

@@ -94,7 +94,7 @@ def _print_calls(calls: list[dict[str, Any]], view: ProteinView) -> None:
         ]
         notes = [
             "new" if call["novel"] else "known",
-            parts and f"likeliest at {parts[0]}",
+            f"likeliest at {parts[0]}" if parts else None,
             call["verdict"] and f"{call['verdict']}ed by a curator",
         ]
         name = Text.assemble(printable(call["term_name"]), (f"  ({'; '.join(filter(None, notes))})", "dim"))

@@ -67,7 +67,7 @@ def read_answer(graph: Graph, query: str, parameters: Mapping[str, Any], limits:
 def write_answer(graph: Graph, query: str, parameters: Mapping[str, Any], limits: Limits) -> Answer:
     # Auto-commit, so that CALL … IN TRANSACTIONS works.
     with _session(graph, neo4j.WRITE_ACCESS) as session:
-        result = session.run(neo4j.Query(query, timeout=0), dict(parameters))  # type: ignore[arg-type]
+        result = session.run(neo4j.Query(query, timeout=0), dict(parameters))
         answer = _collect(result, limits)
         counters = vars(result.consume().counters)
     answer.changes.update({name: count for name, count in counters.items() if not name.startswith("_")})

@@ -57,6 +57,11 @@ function trust(why) {
       [percent(why.precision), "of held-out calls were known to be right"],
       [percent(why.recall), "of held-out carriers were found"],
     ]),
+    why.published &&
+      !why.called &&
+      !why.denied &&
+      why.model_score >= why.threshold &&
+      note("The score passes the threshold, but the call is withheld: a broader term's model disagrees."),
     why.denied && html.p({ class: "notice error" }, "A NOT annotation of this protein rules the term out."),
     !why.published &&
       html.p(

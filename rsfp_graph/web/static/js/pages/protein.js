@@ -47,9 +47,7 @@ function head(protein) {
 }
 
 function choices(view, region, choose) {
-  const specific = view.predictions.filter(
-    (call) => call.notable && (!region || call.region === region.id),
-  );
+  const specific = view.predictions.filter((call) => call.notable && (!region || call.region === region.id));
   const calls = [
     ...Map.groupBy(specific, (call) => (call.scope === "protein" ? call.term : call)).values(),
   ].map(([call]) => call);
