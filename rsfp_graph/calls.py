@@ -109,15 +109,17 @@ class Reconciled:
     """protein, region, term, score, raw_score, scope, run, and `beside`: its protein is called or known."""
 
 
-def reconcile(scores: pl.DataFrame, thresholds: Mapping[str, float], facts: Facts) -> Reconciled:
+def reconcile(
+    scores: pl.DataFrame, facts: Facts, thresholds: Mapping[str, float] | None = None
+) -> Reconciled:
     """Drop what NOT annotations deny, carry calls up the ontology, and let no child outscore its parent.
 
-    `thresholds` are those of all the published models. A called term lifts its ancestors to its score; an
-    uncalled one is held down to theirs instead.
+    A called term lifts its ancestors to its score; an uncalled one is held down to theirs instead. Given the
+    `thresholds` of all the published models, weak calls need their ancestors' consent.
     """
     lineage = facts.lineage(scores["term"].unique())
     allowed = facts.permitted(scores.join(lineage, on="term", how="semi"))
-    calls = _upheld(allowed.filter("is_call"), thresholds, lineage)
+    calls = _upheld(allowed.filter("is_call"), thresholds or {}, lineage)
     known = facts.known(lineage["ancestor"].unique()).with_columns(novel=False)
     predicted = _with_scores(_with_ancestors(calls, lineage), allowed, lineage)
     predicted = predicted.join(known, on=_CLAIM, how="left").with_columns(pl.col("novel").fill_null(True))

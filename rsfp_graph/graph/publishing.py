@@ -174,7 +174,7 @@ def _edges(outputs: list[_Output], facts: Facts, affected: pl.Expr) -> _Edges:
     """The edges that the affected proteins should have. Those of `LOCATES` also describe their parts."""
     scores = pl.concat([SCORES.to_frame(), *(output.scores for output in outputs)]).filter(affected)
     thresholds = {output.term: output.threshold for output in outputs if output.threshold is not None}
-    reconciled = reconcile(scores, thresholds, replace(facts, statements=facts.statements.filter(affected)))
+    reconciled = reconcile(scores, replace(facts, statements=facts.statements.filter(affected)), thresholds)
     specific = reconciled.predicted.filter("most_specific").select("region", "term", "run")
     parts = pl.concat([_part_rows(PARTS.to_frame(), ""), *(output.parts for output in outputs)])
     return {

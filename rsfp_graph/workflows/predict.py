@@ -51,7 +51,7 @@ def predict(
         bundle, proteome, LOWEST_KEPT if min_score is None else min(min_score, LOWEST_KEPT)
     )
     thresholds = {model.term: model.threshold for run in bundle.runs for model in run.models}
-    reconciled = reconcile(scores, thresholds, bundle.facts)
+    reconciled = reconcile(scores, bundle.facts, thresholds)
     rows = reconciled.predicted.with_columns(called=True)
     if min_score is not None:
         uncalled = reconciled.uncalled.with_columns(called=False, most_specific=False, via="term")

@@ -27,11 +27,8 @@ def settle(models, statements=()):
         )
         for term, (threshold, raw) in models.items()
     )
-    result = reconcile(
-        scores,
-        {term: threshold for term, (threshold, _) in models.items()},
-        Facts(ONTOLOGY, pl.DataFrame(list(statements), schema=STATEMENTS, orient="row")),
-    )
+    facts = Facts(ONTOLOGY, pl.DataFrame(list(statements), schema=STATEMENTS, orient="row"))
+    result = reconcile(scores, facts, {term: threshold for term, (threshold, _) in models.items()})
     return [
         {(row["region"], row["term"]): row for row in table.iter_rows(named=True)}
         for table in (result.predicted, result.uncalled)

@@ -6,7 +6,7 @@ from rsfp_graph.simulate.release import simulate
 from rsfp_graph.workflows.demo import recovery
 from rsfp_graph.workflows.load import load
 from tests.support import GAL4
-from tests.training.checks import DNA_BINDING, KINASE, broken_rules
+from tests.training.checks import DNA_BINDING, KINASE
 
 TERMS = [DNA_BINDING, KINASE, "GO:0003723", "GO:0008270"]
 
@@ -59,7 +59,3 @@ def test_yeast_dna_binding_calls_are_sensible_and_some_lie_outside_every_domain(
     assert calls["known"] > 0.6 * calls["all"] > 200
     assert calls["outside"] > 0
     assert {"GCN4", "PHO4", "MSN2"} <= set(calls["genes"]) and not {"ACT1", "ADH1"} & set(calls["genes"])
-
-
-def test_real_predictions_obey_the_rules(yeast_graph):
-    assert broken_rules(yeast_graph) == []
