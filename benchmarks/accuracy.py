@@ -26,7 +26,7 @@ from rsfp_graph.evaluation.predictions import PARTS, Predictions
 from rsfp_graph.evaluation.scoring import Scorer
 from rsfp_graph.evaluation.sites import LIGANDS, SiteTruth, sites_among
 from rsfp_graph.labels import make_labels
-from rsfp_graph.model import default, default_inputs, predictor
+from rsfp_graph.model import default, default_inputs
 from rsfp_graph.model.embeddings import DEFAULT_LANGUAGE_MODEL
 from rsfp_graph.model.metrics import average_precision
 from rsfp_graph.model.settings import Settings
@@ -78,17 +78,10 @@ ABLATION = {
     "no similarity edges": Variant(Settings(similarity_weight=0.0)),
     "no region labels": Variant(Settings(region_weight=0.0)),
     "no parts": Variant(parts=False),
-    "no calibration": Variant(
-        change=lambda: patch.object(predictor, "calibrate", lambda z, _: 1 / (1 + np.exp(-z)))
-    ),
-    "penalties chosen per term": Variant(Settings(grid=True)),
     "no curated features": Variant(curated=False),
     "paper, no curated features": Variant(Settings(model="paper"), curated=False),
     "bare sequences": Variant(bare=True),
     "embeddings, bare sequences": Variant(EMBEDDED, bare=True),
-    "embeddings, no parts": Variant(EMBEDDED, parts=False),
-    "embeddings, also for edges": Variant(replace(EMBEDDED, space="embeddings")),
-    "embeddings, 150M model": Variant(Settings(embeddings="facebook/esm2_t30_150M_UR50D")),
 }
 
 
@@ -175,8 +168,9 @@ def reliability_plot(judged: dict[str, tuple[np.ndarray, np.ndarray]]) -> bytes:
             curve.grid()
             counts.bar((np.floor(mean * 10) + 0.5) / 10, count, width=0.09, color=colour, log=True)
             counts.set(xlabel="Score of the protein's best region", ylim=(10, None))
-        panels[0, 0].set_ylabel("Share annotated by experiment (95% interval)")
+        panels[0, 0].set_ylabel("Share annotated (95% interval)")
         panels[1, 0].set_ylabel("Scores")
+        panels[1, 0].yaxis.set_major_formatter("{x:,.0f}")
         return svg_of(figure)
 
 

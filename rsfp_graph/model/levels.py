@@ -56,7 +56,10 @@ class Scaler:
     @classmethod
     def learn(cls, values: np.ndarray) -> Self:
         spread = np.sqrt(values.var(axis=0, dtype=np.float64).sum())
-        return cls(np.float32(values.mean(axis=0, dtype=np.float64)), np.float32([max(spread, 1e-3)]))
+        return cls(
+            values.mean(axis=0, dtype=np.float64).astype(np.float32),
+            np.array([max(spread, 1e-3)], np.float32),
+        )
 
     def __call__(self, values: np.ndarray, weight: float) -> np.ndarray:
         return (values - self.centre) * np.float32(weight / self.spread)

@@ -95,6 +95,12 @@ def test_the_similarity_edges_take_part(world, trained):
     assert abs(scores_of(other, proteome) - scores_of(predictor, proteome)).max() > 0.01
 
 
+def test_the_grid_varies_the_penalties_but_not_a_weight_that_was_given():
+    points = default.DefaultModel(Settings(grid=True, penalty=2.0), {}).grid()
+    assert {point["penalty"] for point in points} == {2.0}
+    assert len({point["protein_penalty"] for point in points}) == 3
+
+
 @given(st.lists(st.tuples(st.integers(1, 500), st.integers(1, 900)), min_size=1, max_size=5))
 def test_parts_tile_their_regions(pairs):
     starts, lengths = np.array(pairs).T
