@@ -9,7 +9,7 @@ NOT_IN_THIS_GRAPH = {
     "Release": {"lost_proteins", "lost_proteins_since", "lost_regions", "lost_regions_since"},
     "Run": {"embeddings"},
     "ANNOTATED_WITH": {"start", "end"},
-    "NOT_ANNOTATED_WITH": {"start", "end"},
+    "NOT_ANNOTATED_WITH": {"start", "end", "extension"},
 }
 
 
