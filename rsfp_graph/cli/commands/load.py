@@ -29,6 +29,7 @@ def load(
     ] = False,
 ) -> None:
     """Load a release, or what differs in the next one, into the graph."""
+    from rsfp_graph.graph.load_plan import Mode
     from rsfp_graph.graph.store import connect
     from rsfp_graph.workflows.load import check_release_name, load
 
@@ -36,7 +37,7 @@ def load(
         raise InputError("Give --add or --replace, not both.")
     check_release_name(release)
     with connect() as graph:
-        mode = "add" if add else "replace" if replace else "ask"
+        mode: Mode = "add" if add else "replace" if replace else "ask"
         report = load(graph, release, files, mode=mode, remove_missing=remove_missing, dry_run=dry_run)
     print_sources(report.sources)
     if report.changes.is_empty():
