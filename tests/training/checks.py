@@ -1,6 +1,6 @@
 """Views of the published predictions, and the rules that they must always obey."""
 
-DNA_BINDING, NUCLEIC_ACID_BINDING, KINASE = "GO:0003677", "GO:0003676", "GO:0004672"
+DNA_BINDING, NUCLEIC_ACID_BINDING, ZINC_BINDING = "GO:0003677", "GO:0003676", "GO:0008270"
 
 RULES = {
     "a pair has two edges": """

@@ -11,13 +11,13 @@ from rsfp_graph.workflows.explain import explain
 from rsfp_graph.workflows.predict import predict
 from rsfp_graph.workflows.runs import save_run
 from rsfp_graph.workflows.train import train
-from tests.training.checks import DNA_BINDING, KINASE, NUCLEIC_ACID_BINDING, edges
+from tests.training.checks import DNA_BINDING, NUCLEIC_ACID_BINDING, ZINC_BINDING, edges
 
 
 @pytest.fixture(scope="module")
 def trained(loaded):
-    """Two runs are current, and no model is fitted for the terms above KINASE."""
-    train(loaded, terms=[DNA_BINDING, KINASE])
+    """Two runs are current, and no model is fitted for the terms above ZINC_BINDING."""
+    train(loaded, terms=[DNA_BINDING, ZINC_BINDING])
     train(loaded, Settings(model="paper", space="signatures"), terms=[NUCLEIC_ACID_BINDING])
     return loaded
 
@@ -79,11 +79,11 @@ def test_an_uncalled_region_and_an_inherited_call_are_explained_too(trained, cli
     assert not found.called and found.score < found.threshold
     assert found.regions.height > 1 and found.regions["score"].null_count() == 0
 
-    region = calls(trained, KINASE)[0]
-    inherited = json.loads(cli("explain", region, "kinase activity", "--format", "json").stdout)
-    assert (inherited["via"], inherited["raw_score"], inherited["called"]) == (KINASE, None, True)
-    assert f"inherited from {KINASE}" in cli("explain", region, "kinase activity").stdout
-    refused = cli("explain", idle["id"], "kinase activity")
+    region = calls(trained, ZINC_BINDING)[0]
+    inherited = json.loads(cli("explain", region, "metal ion binding", "--format", "json").stdout)
+    assert (inherited["via"], inherited["raw_score"], inherited["called"]) == (ZINC_BINDING, None, True)
+    assert f"inherited from {ZINC_BINDING}" in cli("explain", region, "metal ion binding").stdout
+    refused = cli("explain", idle["id"], "metal ion binding")
     assert refused.exit_code == 2 and "rsfp train --term" in refused.stderr
 
 

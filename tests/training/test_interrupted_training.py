@@ -12,14 +12,14 @@ from rsfp_graph.workflows.train import train
 from tests.support import snapshot
 from tests.training.checks import (
     DNA_BINDING,
-    KINASE,
     NUCLEIC_ACID_BINDING,
+    ZINC_BINDING,
     broken_rules,
     current_models,
     edges,
 )
 
-TERMS = [DNA_BINDING, NUCLEIC_ACID_BINDING, KINASE]
+TERMS = [DNA_BINDING, NUCLEIC_ACID_BINDING, ZINC_BINDING]
 COMMAND = ["--model", "paper", "--top-k", "3", *(f"--term={term}" for term in TERMS)]
 
 

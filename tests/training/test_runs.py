@@ -10,10 +10,10 @@ from rsfp_graph.workflows.load import load
 from rsfp_graph.workflows.review import review
 from rsfp_graph.workflows.runs import delete_run, diff_runs, list_runs, restore_run
 from rsfp_graph.workflows.train import train
-from tests.training.checks import DNA_BINDING, KINASE, broken_rules, current_models, edges
+from tests.training.checks import DNA_BINDING, ZINC_BINDING, broken_rules, current_models, edges
 
 PAPER, OTHER = Settings(model="paper"), Settings(model="paper", space="signatures")
-TERMS = [DNA_BINDING, KINASE]
+TERMS = [DNA_BINDING, ZINC_BINDING]
 
 
 def own_calls(published):
@@ -33,7 +33,7 @@ def test_restoring_gives_back_exactly_what_a_run_left(untrained, cli):
     states = {}
     for name, settings, terms in (
         ("a", Settings(), [DNA_BINDING]),
-        ("b", PAPER, [KINASE]),
+        ("b", PAPER, [ZINC_BINDING]),
         ("c", OTHER, TERMS),
     ):
         train(untrained, settings, terms=terms, name=name)
@@ -74,7 +74,7 @@ def test_a_diff_lists_the_calls_that_changed(untrained, cli):
 
 def test_deleting_needs_force_for_a_current_run_and_spares_users_edges(untrained, cli):
     train(untrained, PAPER, terms=[DNA_BINDING], name="a")
-    train(untrained, PAPER, terms=[KINASE], name="b")
+    train(untrained, PAPER, terms=[ZINC_BINDING], name="b")
     refused = cli("runs", "delete", "a")
     assert refused.exit_code == 2 and "--force" in refused.stderr
 
@@ -89,7 +89,7 @@ def test_deleting_needs_force_for_a_current_run_and_spares_users_edges(untrained
 
     train(untrained, PAPER, terms=[DNA_BINDING], name="c")
     restore_run(untrained, "b")
-    assert current_models(untrained) == {DNA_BINDING: "c", KINASE: "b"}
+    assert current_models(untrained) == {DNA_BINDING: "c", ZINC_BINDING: "b"}
 
 
 def test_a_verdict_replaces_the_last_and_outlives_runs(untrained, cli):
