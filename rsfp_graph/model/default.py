@@ -99,6 +99,7 @@ class DefaultModel(Model):
             # The same blend as with matches, so that one calibration suits both kinds of protein.
             whether = _regress(inputs.sequences, experiments, protein_penalty)
             where = _regress(inputs.sequences, Targets(everything.proteins), penalty / 3)
+            where[-1] -= _pooling_gap(inputs.regions, weights["where"], everything)
             weights["bare"] = WHETHER_SHARE * whether + (1 - WHETHER_SHARE) * where
         return weights
 
@@ -154,6 +155,15 @@ def _regress(
     """Minimise Σ log loss + penalty × ‖θ‖², pooling the rows of each protein."""
     objective = Objective(loss="log", sharpness=1.0, penalty=penalty / targets.counted)
     return lbfgs.minimise(Cost(level.design, targets, objective), start)
+
+
+def _pooling_gap(regions: Level, weights: np.ndarray, targets: Targets) -> np.ndarray:
+    """How far the best region of a positive protein lies below the protein's pooled logit, on average."""
+    logits, firsts = regions.design.logits(weights), regions.offsets[:-1]
+    behind = logits - np.maximum.reduceat(logits, firsts)[owners(regions.offsets)]
+    gaps = np.log(np.add.reduceat(np.exp(SHARPNESS * behind), firsts)) / SHARPNESS
+    positive = targets.proteins == 1
+    return (gaps * positive).sum(axis=0, dtype=np.float64) / np.maximum(positive.sum(axis=0), 1)
 
 
 def _bounded_sample(targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
