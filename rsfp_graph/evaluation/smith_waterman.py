@@ -14,7 +14,7 @@ from rsfp_graph.progress import stage
 Hit = tuple[int, int, float, int, int]
 
 _LETTERS = np.frombuffer(f"{AMINO_ACIDS}X".encode(), dtype=np.uint8)
-_SEED, _DIAGONAL_BAND, _CANDIDATES = 4, 32, 32
+_SEED, _DIAGONAL_BAND, _CANDIDATES = 4, 32, 128
 # A window with this few different letters is masked: such runs align well without being related.
 _WINDOW, _FEWEST_LETTERS = 12, 5
 # BLAST's defaults (BLOSUM62, a gap of n costs 11 + n), and the Karlin-Altschul constants for them.
