@@ -96,7 +96,7 @@ def test_the_command_adds_aspects_holds_proteins_out_and_records_the_run(untrain
     [
         (["--term", "protein binding"], "says too little"),
         (["--term", "DNA bindng"], "DNA binding"),
-        (["--term", "GO:0034220"], "fewer than 5"),
+        (["--term", "GO:0030246"], "fewer than 5"),
         (["--term", DNA_BINDING, "--aspect", "all"], "not both"),
         (["--min-positives", "5000"], "No term has"),
         (["--hold-out", "nobody"], "nobody"),
