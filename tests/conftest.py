@@ -17,6 +17,17 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+# Two processes share the tests. Those that use the trained graphs go to one, so that each is built once.
+_ON_SCRATCH_SERVERS = {"load", "server", "training", "loaders", "fetch"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        scratch = item.path.parent.name in _ON_SCRATCH_SERVERS and item.path.name != "test_recovery.py"
+        item.add_marker(pytest.mark.xdist_group("scratch" if scratch else "trained"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def isolated_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
@@ -40,10 +51,10 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def home_for(tmp_path_factory):
+def home_for(tmp_path_factory, worker_id):
     """Homes by name. With RSFP_TEST_HOMES set, they and their servers outlive the run, which saves time."""
     kept = os.environ.get("RSFP_TEST_HOMES")
-    root = Path(kept) if kept else tmp_path_factory.mktemp("homes")
+    root = Path(kept, worker_id) if kept else tmp_path_factory.mktemp("homes")
     yield lambda name: root / name
     for home in () if kept else root.iterdir():
         LocalServer(home).stop()

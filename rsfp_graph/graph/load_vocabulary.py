@@ -1,6 +1,6 @@
 """Plans the part of a load that belongs to no protein: terms, their edges, features and mappings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -8,7 +8,7 @@ from rsfp_graph.graph.bulk import ChangedEdges, ChangedNodes, NewEdges, NewNodes
 from rsfp_graph.graph.load_plan import EDGE_ID, LoadPlan, new_and_changed, overlay, within, without
 from rsfp_graph.graph.store import Graph
 from rsfp_graph.regions import boundary_kinds
-from rsfp_loaders.tables import FEATURES, MAPPINGS, TERM_EDGES, TERMS, Release
+from rsfp_loaders.tables import MAPPINGS, TERM_EDGES, TERMS, Release
 from rsfp_loaders.terms import current_ids
 
 
@@ -26,6 +26,18 @@ class Renaming:
         moves = pl.col("term").is_in(self.affected.implode())
         moved = rows.filter(moves).drop("term").join(self.current, on="stated_term")
         return pl.concat([rows.filter(~moves), moved.select(rows.columns)])
+
+
+def vocabulary_checksum(release: Release) -> int | None:
+    """Of the ontology and mappings, which are large and often the same as last time; None if it has none."""
+    tables = [table for table in (release.terms, release.term_edges, release.mappings) if table.height]
+    return sum(int((table.hash_rows() // 2**24).sum()) for table in tables) if tables else None
+
+
+def without_vocabulary(release: Release) -> Release:
+    return replace(
+        release, terms=TERMS.to_frame(), term_edges=TERM_EDGES.to_frame(), mappings=MAPPINGS.to_frame()
+    )
 
 
 def read_terms(graph: Graph) -> pl.DataFrame:
@@ -64,6 +76,9 @@ def plan_ontology(graph: Graph, plan: LoadPlan, release: Release, stored: pl.Dat
     )
     new, changed = new_and_changed(wanted, stored, "id")
     plan.first.append(NewNodes("GOTerm", plan.dated(new.drop("removed"))))
+    revived = within(stored.filter("obsolete"), changed.filter(~pl.col("obsolete")), ["id"])
+    revivals = revived.select("id", was_obsolete_since="until", was_obsolete_until=pl.lit(plan.release))
+    plan.last.append(ChangedNodes("GOTerm", revivals))
     plan.last.append(ChangedNodes("GOTerm", changed.with_columns(pl.when("removed").then("removed"))))
     plan.count(
         "GO terms", added=new.height, changed=changed.height - removed.height, withdrawn=removed.height
@@ -86,9 +101,8 @@ def _plan_term_edges(graph: Graph, plan: LoadPlan, release: Release) -> None:
     plan.count("ontology edges", added=added.height, withdrawn=withdrawn.height)
 
 
-def plan_features(graph: Graph, plan: LoadPlan, release: Release) -> tuple[pl.DataFrame, pl.Series]:
+def plan_features(plan: LoadPlan, release: Release, stored: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     """Return all features as they will be, and the ids of those that will bound or name regions otherwise."""
-    stored = read_table(graph, "MATCH (f:Feature)", fields("f", FEATURES)).drop_nulls("id")
     used = pl.concat([release.matches["feature"].unique(), release.mappings["feature"]]).implode()
     incoming = release.features.filter(pl.col("id").is_in(used) | (pl.col("source") == "InterPro"))
     # entry.list gives a name and a type together; a match file's name is only a stand-in for it.

@@ -1,5 +1,7 @@
 """Works out how a release differs from the graph, and applies the difference."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import polars as pl
 
 from rsfp_graph.graph.load_annotations import plan_annotations
@@ -14,6 +16,7 @@ from rsfp_graph.graph.load_vocabulary import (
     read_terms,
     terms_in_force,
 )
+from rsfp_graph.graph.reading import read_features
 from rsfp_graph.graph.store import Graph
 from rsfp_graph.progress import stage
 from rsfp_graph.proteome import Proteome
@@ -21,12 +24,15 @@ from rsfp_loaders.tables import PROTEINS, Known, Release
 
 
 class Loader:
-    """Holds the proteins and terms that the graph had when the load began."""
+    """Holds the proteins, terms and features that the graph had when the load began."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._proteins = read_proteins(graph)
-        self._terms = read_terms(graph)
+        pool = ThreadPoolExecutor(1)
+        terms = pool.submit(read_terms, graph)
+        self._features = pool.submit(read_features, graph)  # not needed until the files are read
+        pool.shutdown(wait=False)
+        self._proteins, self._terms = read_proteins(graph), terms.result()
 
     @property
     def known(self) -> Known:
@@ -38,7 +44,7 @@ class Loader:
         """Add to `plan` all the writes that the release needs. Nothing is written."""
         graph = self._graph
         renaming = plan_ontology(graph, plan, release, self._terms)
-        features, recast = plan_features(graph, plan, release)
+        features, recast = plan_features(plan, release, self._features.result())
         plan_mappings(graph, plan, release, renaming)
 
         proteins = compare_proteins(self._proteins, release, remove_missing)

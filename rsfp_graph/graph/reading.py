@@ -44,6 +44,10 @@ def read_regions(graph: Graph, accessions: Keys) -> pl.DataFrame:
     return read_table(graph, match, PROTEIN_KEY | fields("r", REGIONS), accessions).sort("protein", "start")
 
 
+def read_features(graph: Graph) -> pl.DataFrame:
+    return read_table(graph, "MATCH (f:Feature)", fields("f", FEATURES)).drop_nulls("id")
+
+
 def read_matches(graph: Graph, accessions: Keys) -> pl.DataFrame:
     return read_table(graph, f"{EACH_PROTEIN}-[e:HAS_MATCH]->(f)", MATCH_COLUMNS, accessions)
 
@@ -59,7 +63,7 @@ def read_proteome(graph: Graph, accessions: Keys | None = None) -> Proteome:
     )
     matches = read_matches(graph, accessions)
     if whole:
-        features = read_table(graph, "MATCH (f:Feature)", fields("f", FEATURES)).drop_nulls("id")
+        features = read_features(graph)
     else:
         used = matches["feature"].drop_nulls().unique()
         features = read_table(graph, "MATCH (f:Feature {id: key})", fields("f", FEATURES), used)
@@ -95,12 +99,13 @@ def read_ontology(graph: Graph, release: str | None = None) -> Ontology:
     """The terms and their edges. Names and definitions are today's whatever the release."""
     as_of = AsOf(graph, release)
     still_in_use = "coalesce(t.until, '') IN $later"
+    not_yet_revived = "t.was_obsolete_until IN $later AND NOT t.was_obsolete_since IN $later"
     terms = read_table(
         graph,
         "MATCH (t:GOTerm) WHERE NOT coalesce(t.since, '') IN $later",
         fields("t", TERMS)
         | {
-            "obsolete": (f"t.obsolete AND NOT {still_in_use}", pl.Boolean),
+            "obsolete": (f"(t.obsolete AND NOT {still_in_use}) OR ({not_yet_revived})", pl.Boolean),
             "replaced_by": (f"CASE WHEN NOT {still_in_use} THEN t.replaced_by END", TERMS["replaced_by"]),
         },
         later=as_of.later,

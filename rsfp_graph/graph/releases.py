@@ -24,6 +24,8 @@ class ReleaseRecord:
     formats: list[str]
     versions: list[str]
     checksums: list[str]
+    vocabulary_checksum: int | None = None
+    """Of the last ontology and mappings given, if giving them again would change nothing."""
 
     @classmethod
     def new(cls, name: str, order: int) -> "ReleaseRecord":
@@ -37,17 +39,21 @@ class ReleaseRecord:
         return replace(self, files=files, formats=formats, versions=versions, checksums=checksums)
 
     def creation(self) -> NewNodes:
-        return NewNodes("Release", pl.DataFrame([self]))
+        return NewNodes("Release", self._frame())
 
     def update(self) -> ChangedNodes:
-        return ChangedNodes("Release", pl.DataFrame([self]))
+        return ChangedNodes("Release", self._frame())
+
+    def _frame(self) -> pl.DataFrame:
+        return pl.DataFrame([self]).cast({"vocabulary_checksum": pl.Int64})
 
 
 def read_releases(graph: Graph) -> list[ReleaseRecord]:
     """Oldest first."""
     rows = graph.rows("""
         MATCH (r:Release) WITH r ORDER BY r.order
-        RETURN r {.name, .order, .state, .loaded_at, .files, .formats, .versions, .checksums} AS release
+        RETURN r {.name, .order, .state, .loaded_at, .files, .formats, .versions, .checksums,
+                  .vocabulary_checksum} AS release
     """)
     return [ReleaseRecord(**row["release"]) for row in rows]
 

@@ -40,6 +40,8 @@ class Demo:
     planted: int
     found: int
     """Planted functions that are called on their own region."""
+    calls: int
+    """All calls of the planted terms, right or wrong."""
     protein: str
     region: str
     term: str
@@ -65,18 +67,24 @@ def build_demo(graph: Graph, folder: Path) -> Demo:
         load(graph, NEW_RELEASE, simulated.new)
 
     truth = recovery(graph, simulated.truth)
-    appeal = (pl.col("term") == DNA_BINDING, "novel", pl.col("regions").is_between(4, 6), "score", "region")
-    found = truth.filter("called").sort(*appeal, descending=True)
-    return Demo(truth.height, found.height, *found.select("protein", "region", "term").row(0))
+    calls = _calls(graph, truth)
+    called_regions = calls.group_by("protein").agg(called_regions=pl.col("region").n_unique())
+    found = truth.filter("called").join(called_regions, on="protein")
+    is_clear = (pl.col("called_regions") == 1) & pl.col("regions").is_between(3, 6)
+    example = found.sort(is_clear, pl.col("term") == DNA_BINDING, "novel", "score", "region", descending=True)
+    return Demo(truth.height, found.height, calls.height, *example.select("protein", "region", "term").row(0))
+
+
+def _calls(graph: Graph, truth: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame(graph.rows(_CALLS, terms=truth["term"].unique().to_list()), schema=_CALL_COLUMNS)
 
 
 def recovery(graph: Graph, truth: pl.DataFrame) -> pl.DataFrame:
     """The planted truth, with whether each function is `called` on the region that holds its middle."""
-    rows = graph.rows(_CALLS, terms=truth["term"].unique().to_list())
     planted = truth.with_row_index("planted")
     middle = (pl.col("start") + pl.col("end")) // 2
     right = (
-        planted.join(pl.DataFrame(rows, schema=_CALL_COLUMNS), on=["protein", "term"])
+        planted.join(_calls(graph, truth), on=["protein", "term"])
         .filter(middle.is_between("region_start", "region_end"))
         .select("planted", "region", "score", "novel", "regions")
     )

@@ -11,6 +11,7 @@ import polars as pl
 from rsfp_graph.errors import InputError
 from rsfp_graph.graph import bulk_import
 from rsfp_graph.graph.load_plan import LoadPlan, Mode
+from rsfp_graph.graph.load_vocabulary import vocabulary_checksum, without_vocabulary
 from rsfp_graph.graph.loading import Loader, write_plan
 from rsfp_graph.graph.publishing import refresh_after_load
 from rsfp_graph.graph.releases import ReleaseRecord, read_releases
@@ -73,23 +74,30 @@ def load(
         if existing and existing is not releases[-1]:
             _require_same_files(existing, record, releases[-1])
             return _report(plan, content.sources)
+        in_force = releases[-1].vocabulary_checksum if releases else None
+        vocabulary = vocabulary_checksum(content) or in_force
+        if vocabulary == in_force:
+            content = without_vocabulary(content)
+        else:
+            in_force, vocabulary = None, None if mode == "add" else vocabulary
         with stage("Comparing them with the graph"):
             loader.fill(plan, content, remove_missing=remove_missing)
         report = _report(plan, content.sources)
         del loader, content
         if dry_run or (record == existing and record.state == "ready" and not plan.writes()):
             return report
-        record = replace(record, state="loading")
+        finished = replace(record, state="ready", vocabulary_checksum=vocabulary)
+        record = replace(record, state="loading", vocabulary_checksum=in_force)
         if not bulk_import.worth_importing(graph, plan.writes()):
             ensure_schema(graph, search=False)
             (record.update() if existing else record.creation()).write(graph)
             write_plan(graph, plan)
-            _finish(graph, record)
+            _finish(graph, finished)
             return report
     # The importer restarts the server, which no lock in the graph outlives: another writer may come between.
     if bulk_import.import_graph(graph, [record.creation(), *plan.writes()]):
         with graph.writing():
-            _finish(graph, record)
+            _finish(graph, finished)
         return report
     return load(graph, name, files, mode=mode, remove_missing=remove_missing)
 
@@ -115,7 +123,7 @@ def _finish(graph: Graph, record: ReleaseRecord) -> None:
     with stage("Indexing"):
         ensure_schema(graph)
     refresh_after_load(graph)
-    replace(record, state="ready").update().write(graph)
+    record.update().write(graph)
 
 
 def _report(plan: LoadPlan, sources: tuple[Source, ...]) -> LoadReport:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -23,7 +24,7 @@ from rsfp_graph.labels import MIN_POSITIVES, eligible_terms
 from rsfp_graph.model.predictor import Predictor
 from rsfp_graph.model.settings import Settings
 from rsfp_graph.model.term_results import term_results
-from rsfp_graph.model.training import fit_blocks
+from rsfp_graph.model.training import fit_blocks, groups_of
 from rsfp_graph.ontology import ASPECTS, UNINFORMATIVE
 from rsfp_graph.progress import say
 from rsfp_graph.proteome import Knowledge, Proteome
@@ -84,7 +85,9 @@ def train(
         settings = _with_scopes(graph, settings, chosen)
         facts = read_facts(graph, knowledge.ontology)
         with open_executor(scheduler) as executor:
-            edges = current_edges(graph, proteome, settings, executor)[0] if settings.edge_space else None
+            with ThreadPoolExecutor(1) as beside:
+                beside.submit(groups_of, proteome)  # uses the core that writing edges leaves idle
+                edges = current_edges(graph, proteome, settings, executor)[0] if settings.edge_space else None
             about = {"name": name, "order": order, "release": release, "aspects": all_of, "request": request}
             runs.create_run(graph, about | _provenance(settings, edges))
             blocks = fit_blocks(

@@ -5,7 +5,16 @@ PAGE = (Path(__file__).parents[2] / "docs" / "schema.md").read_text()
 # Documented, but made only by a review, an evaluation, a later release or other kinds of input.
 NOT_IN_THIS_GRAPH = {
     "Feature": {"parent"},
-    "GOTerm": {"removed", "scope", "scope_gain", "scope_low", "scope_high", "scope_release"},
+    "GOTerm": {
+        "removed",
+        "was_obsolete_since",
+        "was_obsolete_until",
+        "scope",
+        "scope_gain",
+        "scope_low",
+        "scope_high",
+        "scope_release",
+    },
     "Release": {"lost_proteins", "lost_proteins_since", "lost_regions", "lost_regions_since"},
     "Run": {"embeddings"},
     "ANNOTATED_WITH": {"start", "end"},

@@ -134,6 +134,14 @@ def test_a_new_ontology_moves_annotations_and_mappings_off_a_merged_term(loaded,
     ]
 
 
+def test_mappings_that_were_added_to_are_replaced_by_their_first_file_again(loaded, tmp_path):
+    first = pairs(loaded, "MAPS_TO")
+    load(loaded, "second", [files.mappings(tmp_path, [("InterPro:IPR000001", RNA)])], mode="add")
+    assert len(pairs(loaded, "MAPS_TO")) == 3
+    load(loaded, "third", files.tiny_release(tmp_path))
+    assert pairs(loaded, "MAPS_TO") == first
+
+
 def test_a_mapping_file_replaces_only_its_own_database(loaded, tmp_path):
     load(loaded, "second", [files.mappings(tmp_path, [("Pfam:PF00001", RNA)])])
     load(
