@@ -18,7 +18,7 @@ services:
       NEO4J_browser_remote__content__hostname__whitelist: localhost
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
       NEO4J_internal_dbms_cypher__ip__blocklist: "0.0.0.0/0,::/0"
-      NEO4J_db_tx__log_preallocate: "false"
+      NEO4J_db_tx__log_rotation_size: 64m
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
       NEO4J_server_memory_heap_max__size: "${RSFP_HEAP:-2g}"
       NEO4J_server_memory_pagecache_size: "${RSFP_PAGE_CACHE:-2g}"

@@ -20,7 +20,7 @@ SAFE_SETTINGS = {
     "browser.remote_content_hostname_whitelist": "localhost",
     "dbms.security.allow_csv_import_from_file_urls": "false",
     "internal.dbms.cypher_ip_blocklist": "0.0.0.0/0,::/0",
-    "db.tx_log.preallocate": "false",
+    "db.tx_log.rotation.size": "64m",  # each log is reserved in advance, which guards it from a full disk
     "db.tx_log.rotation.retention_policy": "keep_none",
 }
 

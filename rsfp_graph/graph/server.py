@@ -22,6 +22,7 @@ USERNAME = DATABASE = "neo4j"
 _USUAL_PORTS = {"RSFP_BOLT_PORT": 7687, "RSFP_HTTP_PORT": 7474}
 _SECONDS_TO_START = 900  # recovery after a crash in a large load takes minutes
 _SECONDS_TO_STOP = 300
+_LEAST_FREE_MEGABYTES = 500
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,16 @@ class LocalServer:
                     time.sleep(0.05)
             self._state_file.unlink()
             return True
+
+    def require_disk_space(self) -> None:
+        """A transaction log that runs out of room mid-write can be left unreadable, so stop well before."""
+        free = shutil.disk_usage(self.neo4j_home).free // 2**20
+        if free < _LEAST_FREE_MEGABYTES:
+            raise RsfpError(
+                f"The disk that holds {self.home} is full: {free} MB are free, and writing needs "
+                f"{_LEAST_FREE_MEGABYTES}. What was stored is safe. Free some space and run the same "
+                "command again."
+            )
 
     def fresh_workspace(self) -> Path:
         """An empty Neo4j home in which the admin tool can build a store for `adopt`."""

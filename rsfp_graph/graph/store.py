@@ -109,6 +109,8 @@ class Graph(Queries):
 
     @contextmanager
     def _runner(self, access: str) -> Iterator[neo4j.Session]:
+        if self.server and access == neo4j.WRITE_ACCESS:
+            self.server.require_disk_space()
         with (
             explained(self.uri),
             self.driver.session(database=self.database, default_access_mode=access) as session,

@@ -1,6 +1,7 @@
 """Real loads, killed at several points and then finished."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -111,6 +112,21 @@ def test_the_importer_gives_the_same_graph_even_if_killed_mid_swap(graph, tmp_pa
     load(graph, "first", release)
     assert graph.server.running().pid != before
     assert snapshot(graph) == over_bolt
+
+
+def test_a_load_stops_before_the_disk_is_full_and_resumes(graph, rsfp, tmp_path, monkeypatch):
+    release, usage = files.tiny_release(tmp_path), shutil.disk_usage(tmp_path)
+
+    def fill_disk(*arguments, **parameters):
+        write(*arguments, **parameters)
+        patch.setattr(shutil, "disk_usage", lambda path: usage._replace(free=2**20))
+
+    with monkeypatch.context() as patch:
+        write = Transaction.write
+        patch.setattr(Transaction, "write", fill_disk)
+        stopped = rsfp("load", "first", *release)
+    assert stopped.exit_code == 1 and "is full: 1 MB" in stopped.stderr
+    assert rsfp("load", "first", *release).exit_code == 0 and graph.require_ready() == "first"
 
 
 def test_someone_elses_data_is_never_replaced_by_an_import(graph, tmp_path, monkeypatch):
