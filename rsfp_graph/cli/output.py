@@ -32,6 +32,11 @@ FormatOption = Annotated[
 ]
 
 
+def print_line(text: str, style: str | None = None) -> None:
+    """One unwrapped line that may hold text from users' files."""
+    console.print(printable(text), style=style, soft_wrap=True)
+
+
 def print_rows(
     rows: "Sequence[Mapping[str, Any]] | pl.DataFrame",
     format: Format = Format.table,

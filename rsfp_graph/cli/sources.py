@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from rsfp_graph.cli.output import console, printable
+from rsfp_graph.cli.output import print_line
 
 if TYPE_CHECKING:
     from rsfp_loaders.tables import Example, Source
@@ -14,23 +14,21 @@ def print_sources(sources: Iterable["Source"], *, detailed: bool = False) -> Non
     for source in sources:
         version = f" {source.version}" if source.version else ""
         records = "1 record" if source.records == 1 else f"{source.records:,} records"
-        _line(f"{source.path}: {source.format}{version}, {records}", "bold" if detailed else None)
+        print_line(f"{source.path}: {source.format}{version}, {records}", "bold" if detailed else None)
         if detailed and (counts := {name: count for name, count in source.counts.items() if count}):
-            _line("  " + ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.items()))
+            print_line(
+                "  " + ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.items())
+            )
         for reason, count in source.skipped.items():
             examples = [example for example in source.examples if example.reason == reason]
             first = f" (first, {_shown(examples[0], 60)})" if examples and not detailed else ""
-            _line(f"  skipped {count:,}: {reason}{first}", "yellow" if detailed else "dim")
+            print_line(f"  skipped {count:,}: {reason}{first}", "yellow" if detailed else "dim")
             for example in examples if detailed else ():
-                _line(f"    {_shown(example, 100)}", "dim")
+                print_line(f"    {_shown(example, 100)}", "dim")
         for note in source.notes:
-            _line(f"  {note}", "yellow")
+            print_line(f"  {note}", "yellow")
 
 
 def _shown(example: "Example", length: int) -> str:
     where = f"line {example.line}: " if example.line else ""
     return where + " ".join(example.text.split())[:length]
-
-
-def _line(text: str, style: str | None = None) -> None:
-    console.print(printable(text), style=style, soft_wrap=True)

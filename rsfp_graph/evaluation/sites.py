@@ -17,7 +17,6 @@ from rsfp_graph.proteome import Proteome, row_numbers
 LIGANDS = {"GO:0003677": "DNA", "GO:0003723": "RNA", "GO:0000287": "Magnesium", "GO:0008270": "Zinc"}
 REGIONS, WITH_INTERPRO, WITHOUT_INTERPRO = "regions", "regions with InterPro", "regions without InterPro"
 RESIDUES = "residues"
-SITE_TESTS = (REGIONS, WITH_INTERPRO, WITHOUT_INTERPRO, RESIDUES)
 
 _RESIDUES_NEEDED = {"DNA": 4, "RNA": 4, "Magnesium": 1, "Zinc": 1}
 _MIN_COVERAGE = 0.8

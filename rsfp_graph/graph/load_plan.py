@@ -9,6 +9,7 @@ import polars as pl
 
 from rsfp_graph.errors import InputError
 from rsfp_graph.graph.bulk import Statement, Write
+from rsfp_graph.graph.store import ROWS_A_BATCH
 
 Mode = Literal["ask", "add", "replace"]
 
@@ -98,7 +99,7 @@ class LoadPlan:
 
 def _batches(writes: list[Write]) -> Iterator[list[Write]]:
     for write in writes:
-        yield from ([replace(write, frame=batch)] for batch in write.frame.iter_slices(20_000))
+        yield from ([replace(write, frame=batch)] for batch in write.frame.iter_slices(ROWS_A_BATCH))
 
 
 def without(frame: pl.DataFrame, other: pl.DataFrame, on: Sequence[str]) -> pl.DataFrame:

@@ -61,7 +61,7 @@ def load(
     with graph.writing():
         releases = read_releases(graph)
         existing = next((release for release in releases if release.name == name), None)
-        if releases and releases[-1] is not existing and releases[-1].state != "ready":
+        if releases and releases[-1] is not existing:
             graph.require_ready()
         with stage("Reading the graph"):
             if existing and existing.state != "ready":  # an import may have been cut short before indexing

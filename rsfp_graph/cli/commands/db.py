@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rsfp_graph.cli.output import Format, FormatOption, console, print_rows, printable
+from rsfp_graph.cli.output import Format, FormatOption, console, print_line, print_rows
 
 if TYPE_CHECKING:
     from rsfp_graph.workflows.database import Status
@@ -88,4 +88,4 @@ def _print_status(status: "Status") -> None:
     }
     for label, value in lines.items():
         if value:
-            console.print(printable(f"{label:<10}{value}"), soft_wrap=True)
+            print_line(f"{label:<10}{value}")

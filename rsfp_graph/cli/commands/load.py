@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rsfp_graph.cli.output import console, print_rows, printable
+from rsfp_graph.cli.output import print_line, print_rows
 from rsfp_graph.cli.sources import print_sources
 from rsfp_graph.errors import InputError
 
@@ -41,13 +41,11 @@ def load(
         report = load(graph, release, files, mode=mode, remove_missing=remove_missing, dry_run=dry_run)
     print_sources(report.sources)
     if report.changes.is_empty():
-        _line(f"\nRelease {release}: nothing differs from the graph.")
+        print_line(f"\nRelease {release}: nothing differs from the graph.")
     else:
-        _line(f"\n{'Dry run: nothing was written for' if dry_run else 'Loaded'} release {release}.", "bold")
+        print_line(
+            f"\n{'Dry run: nothing was written for' if dry_run else 'Loaded'} release {release}.", "bold"
+        )
         print_rows(report.changes)
     for note in report.notes:
-        _line(f"Note: {note}", "yellow")
-
-
-def _line(text: str, style: str | None = None) -> None:
-    console.print(printable(text), style=style, soft_wrap=True)
+        print_line(f"Note: {note}", "yellow")
