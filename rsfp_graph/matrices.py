@@ -5,6 +5,7 @@ from zlib import crc32
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 
 def scramble(numbers: np.ndarray) -> np.ndarray:
@@ -49,6 +50,17 @@ def indicator(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> 
     return sparse.csr_array(
         (np.ones(len(rows), np.float32), (rows.astype(index), columns.astype(index))), shape
     )
+
+
+def neighbours_together(first: np.ndarray, second: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that have an edge, in an order that keeps neighbours close, and each row's place in it."""
+    linked = sparse.csr_array((np.ones(len(first), bool), (first, second)), (size, size))
+    linked += linked.T
+    order = reverse_cuthill_mckee(linked, symmetric_mode=True)
+    members = order[np.diff(linked.indptr)[order] > 0]
+    place = np.zeros(size, np.int32)
+    place[members] = np.arange(len(members))
+    return members, place
 
 
 def owners(offsets: np.ndarray) -> np.ndarray:

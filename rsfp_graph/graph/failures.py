@@ -8,6 +8,10 @@ from neo4j import exceptions
 from rsfp_graph.errors import InputError, RsfpError
 
 
+class DeadlockError(RsfpError):
+    """The server undid this transaction so that another could go on."""
+
+
 @contextmanager
 def explained(uri: str) -> Iterator[None]:
     try:
@@ -38,6 +42,8 @@ def _explain(error: Exception, uri: str) -> Exception:
             f"Neo4j could not write to its disk, which is probably full ({message}). Free some space, "
             "restart the server (`rsfp db stop`) and run the same command again."
         )
+    if code.endswith("DeadlockDetected"):
+        return DeadlockError("Another program wrote to the same nodes at once. Run the same command again.")
     if "Memory" in code:
         return RsfpError(f"Neo4j ran out of memory: {message} For the private server, raise RSFP_MEMORY_GB.")
     if code.endswith("DatabaseUnavailable"):

@@ -1,17 +1,23 @@
 """Keeps the `SIMILAR_TO` edges of one space equal to a table of pairs, touching only those that differ."""
 
+import math
+import os
 from dataclasses import asdict, dataclass
 
+import numpy as np
 import polars as pl
 
+from rsfp_graph.executor import open_executor
 from rsfp_graph.graph.bulk import NewEdges, read_table
-from rsfp_graph.graph.store import Graph
-from rsfp_graph.progress import stage
+from rsfp_graph.graph.store import ROWS_A_BATCH, Graph
+from rsfp_graph.matrices import neighbours_together
+from rsfp_graph.progress import Advance, stage
 from rsfp_graph.proteome import row_numbers
 
 PAIRS = pl.Schema({"first": pl.Int32(), "second": pl.Int32(), "cosine": pl.Float64()})
 
 _EDGES_A_STEP = 200_000
+_MOST_WRITERS = 4
 
 _READ = "MATCH (:Region {id: key})-[edge:SIMILAR_TO]->(other:Region) WHERE edge.space = $space"
 # The edges are grouped by their first region, whose edges are then walked only once.
@@ -79,21 +85,38 @@ def write_pairs(
     changed = wanted.join(stored, on=key).filter(pl.col("cosine") != pl.col("cosine_right"))
     graph.write("MERGE (s:Similarity {space: $space}) REMOVE s.fingerprint", space=made.space)
     with stage("Writing similarity edges", added.height + changed.height + removed.height) as advance:
-        for query, pairs in (_DELETE, removed), (_UPDATE, changed), (None, added):
+        for query, pairs in (_DELETE, removed), (_UPDATE, changed):
             for batch in pairs.sort(key).iter_slices(_EDGES_A_STEP):
-                edges = batch.select(
-                    "cosine",
-                    source=region_ids.gather(batch["first"]),
-                    target=region_ids.gather(batch["second"]),
-                )
-                if query:
-                    graph.write_table(
-                        query, edges.group_by("source", maintain_order=True).all(), space=made.space
-                    )
-                else:
-                    NewEdges(
-                        "Region", "SIMILAR_TO", "Region", edges.with_columns(space=pl.lit(made.space))
-                    ).write(graph)
+                by_source = _named(batch, region_ids).group_by("source", maintain_order=True).all()
+                graph.write_table(query, by_source, space=made.space)
                 advance(batch.height)
+        _add_pairs(graph, made.space, region_ids, added, advance)
     graph.write("MATCH (s:Similarity {space: $made.space}) SET s += $made", made=asdict(made))
     return added.height, changed.height, removed.height
+
+
+def _add_pairs(
+    graph: Graph, space: str, region_ids: pl.Series, pairs: pl.DataFrame, advance: Advance
+) -> None:
+    """A batch of neighbours has few regions to find and lock, and distant batches seldom share one."""
+    first, second = pairs["first"].to_numpy(), pairs["second"].to_numpy()
+    _, place = neighbours_together(first, second, len(region_ids))
+    batches = list(pairs.sort(pl.lit(np.minimum(place[first], place[second]))).iter_slices(ROWS_A_BATCH))
+
+    def add(_: None, batch: pl.DataFrame) -> int:
+        edges = _named(batch, region_ids).with_columns(space=pl.lit(space))
+        graph.contending(NewEdges("Region", "SIMILAR_TO", "Region", edges).write)
+        return batch.height
+
+    with open_executor(threads=min(os.cpu_count() or 1, _MOST_WRITERS)) as writers:
+        stretch = math.ceil(len(batches) / writers.threads)
+        for written in writers.map(
+            add, (batch for k in range(stretch) for batch in batches[k::stretch]), None
+        ):
+            advance(written)
+
+
+def _named(pairs: pl.DataFrame, region_ids: pl.Series) -> pl.DataFrame:
+    return pairs.select(
+        "cosine", source=region_ids.gather(pairs["first"]), target=region_ids.gather(pairs["second"])
+    )

@@ -2,15 +2,15 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import neo4j
 
 from rsfp_graph.errors import InputError, RsfpError
-from rsfp_graph.graph.failures import explained
+from rsfp_graph.graph.failures import DeadlockError, explained
 from rsfp_graph.graph.server import DATABASE, USERNAME, LocalServer
 from rsfp_graph.progress import say
 
@@ -122,6 +122,14 @@ class Graph(Queries):
         """Everything in the block is stored together, or not at all."""
         with self._runner(neo4j.WRITE_ACCESS) as session, session.begin_transaction(timeout=0) as transaction:
             yield Transaction(transaction)
+
+    def contending(self, work: Callable[[Transaction], None]) -> None:
+        """Do `work` in one transaction, and again if it deadlocks with another that runs beside it."""
+        while True:
+            with suppress(DeadlockError):
+                with self.transaction() as transaction:
+                    work(transaction)
+                return
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 
+from rsfp_graph.matrices import neighbours_together
 from rsfp_graph.model.design import Design
 from rsfp_graph.similarity import Edges
 
@@ -33,15 +33,8 @@ class Coupling:
     @classmethod
     def between(cls, first: np.ndarray, second: np.ndarray, strengths: np.ndarray, size: int) -> Self:
         """Pairs in any order. Repeated pairs add up."""
-        matrix = _upper_triangle(first, second, strengths, size)
-        linked = matrix.astype(bool)
-        linked += linked.T
-        order = reverse_cuthill_mckee(linked, symmetric_mode=True)
-        members = order[np.diff(linked.indptr)[order] > 0]
-        del linked
-        place = np.zeros(size, np.int32)
-        place[members] = np.arange(len(members))
-        pairs = matrix.tocoo(copy=False)
+        pairs = _upper_triangle(first, second, strengths, size).tocoo(copy=False)
+        members, place = neighbours_together(pairs.row, pairs.col, size)
         matrix = _upper_triangle(place[pairs.row], place[pairs.col], pairs.data, len(members))
         return cls(size, members.astype(np.uint32), matrix)
 
