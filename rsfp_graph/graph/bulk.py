@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
@@ -146,9 +146,10 @@ class Statement:
 
     query: str
     frame: pl.DataFrame
+    parameters: Mapping[str, Any] = field(default_factory=dict)
 
     def write(self, graph: Queries) -> None:
-        graph.write_table(self.query, self.frame)
+        graph.write_table(self.query, self.frame, **self.parameters)
 
 
 Write = NewNodes | ChangedNodes | NewEdges | ChangedEdges | Statement

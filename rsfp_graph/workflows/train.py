@@ -102,7 +102,7 @@ def train(
         left_alone = models.filter("current", ~pl.col("term").is_in(replaced))
         in_force = sorted([*fitted["id"], *left_alone["id"]])
         runs.update_run(graph, name, state="publishing", models=in_force, mean_aupr=fitted["aupr"].mean())
-        return _finish(graph, name, release, in_force, facts)
+        return _finish(graph, name, release, in_force, facts, proteome.regions)
 
 
 def _whole_aspects(aspects: Iterable[str], named: Sequence[str]) -> list[str]:
@@ -205,9 +205,14 @@ def _store(graph: Graph, run: str, blocks: Iterable[Predictor], proteome: Proteo
 
 
 def _finish(
-    graph: Graph, name: str, release: str, in_force: list[str], facts: Facts | None = None
+    graph: Graph,
+    name: str,
+    release: str,
+    in_force: list[str],
+    facts: Facts | None = None,
+    regions: pl.DataFrame | None = None,
 ) -> TrainingReport:
-    predictions = publish(graph, in_force, facts)
+    predictions = publish(graph, in_force, facts, regions)
     runs.update_run(graph, name, state="ready")
     models = runs.read_models(graph).filter(run=name).drop("id", "run", "current")
     return TrainingReport(name, release, models, predictions)

@@ -6,7 +6,7 @@ from itertools import count
 import psutil
 
 from rsfp_graph.cli.main import main
-from rsfp_graph.graph import publishing
+from rsfp_graph.graph import swaps
 from rsfp_graph.graph.server import LocalServer
 from rsfp_graph.graph.store import Queries
 
@@ -22,5 +22,5 @@ def write_then_kill(self, query, /, **parameters):
 
 
 Queries.write = write_then_kill
-publishing.WRITES_A_SWAP = 1  # a transaction for each term
+swaps.WRITES_A_SWAP = 1  # a transaction for each term
 main(["train", *arguments])

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from rsfp_graph.graph import publishing
+from rsfp_graph.graph import publishing, swaps
 from rsfp_graph.model.settings import Settings
 from rsfp_graph.workflows.train import train
 from tests.training.checks import DNA_BINDING, NUCLEIC_ACID_BINDING, broken_rules, current_models, edges
@@ -16,7 +16,8 @@ def test_the_same_seed_gives_the_same_edges_once_each_however_they_are_swapped(u
     assert report.predictions == sum(kind == "PREDICTED" for kind, _, _ in first) > 500
     assert broken_rules(untrained) == []
 
-    monkeypatch.setattr(publishing, "WRITES_A_SWAP", 4000)
+    monkeypatch.setattr(swaps, "WRITES_A_SWAP", 4000)
+    monkeypatch.setattr(publishing, "CALLS_A_SHARE", 1000)
     assert train(untrained).run == "run-2"
     assert edges(untrained, with_run=False) == first
     assert set(current_models(untrained).values()) == {"run-2"}

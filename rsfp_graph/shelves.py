@@ -1,0 +1,46 @@
+"""Tables that may not fit in memory, kept in a temporary file and read a share of the proteins at a time."""
+
+import pickle
+import sqlite3
+from collections.abc import Mapping
+
+import polars as pl
+
+
+class Shelves:
+    """Named tables, each with a categorical `protein`. A protein has the same share in all of them."""
+
+    def __init__(self, schemas: Mapping[str, pl.Schema], shares: int) -> None:
+        self.shares = range(shares)
+        self._schemas = schemas
+        # Categories are stored as their numbers, which hold only while some categorical column lives.
+        self._categories = pl.Series([""], dtype=pl.Categorical)
+        # With no name, SQLite makes a private file that goes when it is closed or the process dies.
+        self._file = sqlite3.connect("", check_same_thread=False, isolation_level=None)
+        self._file.executescript(
+            """PRAGMA journal_mode = OFF; PRAGMA page_size = 65536; PRAGMA secure_delete = OFF;
+            CREATE TABLE pieces (name, share, rows); CREATE INDEX place ON pieces (name, share)"""
+        )
+
+    def close(self) -> None:
+        self._file.close()
+
+    def add(self, name: str, rows: pl.DataFrame) -> None:
+        numbered = rows.select(self._schemas[name].names()).with_columns(
+            pl.col(pl.Categorical).cat.physical()
+        )
+        for (share,), piece in numbered.group_by(share=pl.col("protein").hash() % len(self.shares)):
+            self._file.execute("INSERT INTO pieces VALUES (?, ?, ?)", (name, share, pickle.dumps(piece)))
+
+    def read(self, name: str, share: int) -> pl.DataFrame:
+        schema = self._schemas[name]
+        found = self._file.execute("SELECT rows FROM pieces WHERE name = ? AND share = ?", (name, share))
+        if not (pieces := [pickle.loads(piece) for (piece,) in found]):
+            return schema.to_frame()
+        categorical = [column for column, dtype in schema.items() if dtype == pl.Categorical]
+        return pl.concat(pieces, rechunk=True).with_columns(pl.col(categorical).cat.to(pl.Categorical))
+
+    def replace(self, name: str, share: int, rows: pl.DataFrame) -> None:
+        """Put `rows`, which must belong to this share, in the place of what it held."""
+        self._file.execute("DELETE FROM pieces WHERE name = ? AND share = ?", (name, share))
+        self.add(name, rows)
