@@ -28,6 +28,12 @@ _JAVA_OPTIONS = (
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:+UseParallelGC",
+    "-XX:MetaspaceSize=256m",  # else loading classes sets off full collections
+    # Less inlining halves the compiler's work, and the compiled code is as fast.
+    "-XX:FreqInlineSize=100",
+    "-XX:InlineSmallCode=600",
+    "-XX:+IgnoreUnrecognizedVMOptions",  # only Linux has the next one
+    "-XX:+UseTransparentHugePages",
     "-Dfile.encoding=UTF-8",
     "-Dio.netty.tryReflectionSetAccessible=true",
     "-Dlog4j2.disable.jmx=true",
