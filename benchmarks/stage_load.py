@@ -20,7 +20,7 @@ from rsfp_graph.graph.store import Graph
 from rsfp_graph.progress import Advance, Listener, listening
 from rsfp_graph.workflows.load import load
 
-_BEFORE_WRITING = ("Reading the graph", "Reading the files", "Comparing them with the graph")
+_BEFORE_WRITING = ("Reading the files", "Comparing them with the graph")
 
 
 class Stopwatch(Listener):

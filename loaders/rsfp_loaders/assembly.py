@@ -52,7 +52,7 @@ class Assembly:
             case "proteins" if FORMATS[file.format].stage is not Stage.MATCHES:
                 self._proteins.add(file, rows)
             case "proteins" if not self._has_sequence_file:
-                self._proteins.add(file, rows.join(self._known.proteins, on="accession", how="anti"))
+                self._proteins.add(file, rows.join(self._known.proteins(), on="accession", how="anti"))
             case "aliases":
                 self._proteins.add_aliases(file, rows)
             case "entries":
@@ -98,7 +98,7 @@ class Assembly:
     @property
     def _terms(self) -> TermJoin:
         if self._term_join is None:
-            terms = self._pieces["terms"][-1] if self._ontology else self._known.terms
+            terms = self._pieces["terms"][-1] if self._ontology else self._known.terms()
             self._term_join = TermJoin(terms, self._eco_codes)
         return self._term_join
 

@@ -58,7 +58,7 @@ class ProteinJoin:
         if self._catalogue is None:
             # An alias that this release gives replaces what the graph knew of it.
             given = pl.concat(self._aliases)
-            earlier = conform(self._known.aliases, ALIASES).join(given, on="alias", how="anti")
+            earlier = conform(self._known.aliases(), ALIASES).join(given, on="alias", how="anti")
             self._catalogue = Catalogue(self._all(), pl.concat([given, earlier]))
         return self._catalogue
 
@@ -77,14 +77,14 @@ class ProteinJoin:
         """The proteins that the files gave, and known ones whose missing taxon an annotation file gave."""
         proteins, _ = self.with_taxa_and_kinds()
         stated = pl.concat(self._stated)["accession"].implode()
-        had_no_taxon = self._known.proteins.filter(pl.col("taxon").is_null())["accession"].implode()
+        had_no_taxon = self._known.proteins().filter(pl.col("taxon").is_null())["accession"].implode()
         gained_taxon = pl.col("accession").is_in(had_no_taxon) & pl.col("taxon").is_not_null()
         return proteins.filter(pl.col("accession").is_in(stated) | gained_taxon).sort("accession")
 
     def with_taxa_and_kinds(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         """All proteins, with taxa filled in from annotations; and the `kind` of organism of each `taxon`."""
         taxa = pl.concat(self._taxa).group_by("accession").min()
-        earlier = self._known.proteins.select("accession", earlier_taxon="taxon")
+        earlier = self._known.proteins().select("accession", earlier_taxon="taxon")
         proteins = (
             self._all().join(taxa, on="accession", how="left").join(earlier, on="accession", how="left")
         )
@@ -100,7 +100,7 @@ class ProteinJoin:
     def _all(self) -> pl.DataFrame:
         if self._merged is None:
             own = _one_row_each(pl.concat(self._stated))
-            others = conform(self._known.proteins, PROTEINS).join(own, on="accession", how="anti")
+            others = conform(self._known.proteins(), PROTEINS).join(own, on="accession", how="anti")
             self._merged = pl.concat([own, others], rechunk=True)
         return self._merged
 

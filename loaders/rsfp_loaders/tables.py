@@ -1,5 +1,6 @@
 """The tables that every format is read into. Positions are 1-based and inclusive; an absent value is null."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -129,11 +130,14 @@ class Source:
 
 @dataclass(frozen=True)
 class Known:
-    """What the graph already holds, so that a later release may be a few files only."""
+    """What the graph already holds, so that a later release may be a few files only.
 
-    proteins: pl.DataFrame = field(default_factory=PROTEINS.to_frame)
-    aliases: pl.DataFrame = field(default_factory=ALIASES.to_frame)
-    terms: pl.DataFrame = field(default_factory=TERMS.to_frame)
+    Each table is asked for when a file needs it, which may be late or never.
+    """
+
+    proteins: Callable[[], pl.DataFrame] = PROTEINS.to_frame
+    aliases: Callable[[], pl.DataFrame] = ALIASES.to_frame
+    terms: Callable[[], pl.DataFrame] = TERMS.to_frame
 
 
 @dataclass(frozen=True)

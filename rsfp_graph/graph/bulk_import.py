@@ -26,10 +26,14 @@ _CSV_TYPES = {
 }
 
 
-def worth_importing(graph: Graph, writes: Sequence[Write]) -> bool:
+def worth_importing(graph: Graph, rows: int) -> bool:
     """The importer replaces the database, so it must be ours and hold nothing of anyone's."""
-    large = sum(write.frame.height for write in writes) >= FEWEST_ROWS
-    return large and graph.server is not None and graph.is_empty() and not has_foreign_schema(graph)
+    return (
+        rows >= FEWEST_ROWS
+        and graph.server is not None
+        and graph.is_empty()
+        and not has_foreign_schema(graph)
+    )
 
 
 def import_graph(graph: Graph, writes: Sequence[Write]) -> bool:

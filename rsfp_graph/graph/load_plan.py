@@ -30,6 +30,9 @@ class LoadPlan:
     mode: Mode
     amending: bool
     """Whether the release is already loaded, so that what it withdraws may leave no history."""
+    vocabulary_in_force: int | None = None
+    """The checksum of the graph's ontology and mappings, or None if the plan's writes may change them."""
+    vocabulary_after: int | None = None
     first: list[Write] = field(default_factory=list)
     by_protein: list[Write] = field(default_factory=list)
     """Each frame has an extra column, `protein`, that says which transaction a row belongs to."""
@@ -41,6 +44,10 @@ class LoadPlan:
         self.counts.update(
             {(what, "added"): added, (what, "changed"): changed, (what, "withdrawn"): withdrawn}
         )
+
+    @property
+    def rows(self) -> int:
+        return sum(write.frame.height for write in self.first + self.by_protein + self.last)
 
     def writes(self) -> list[Write]:
         by_protein = [replace(write, frame=write.frame.drop("protein")) for write in self.by_protein]

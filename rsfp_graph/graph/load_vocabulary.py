@@ -28,13 +28,18 @@ class Renaming:
         return pl.concat([rows.filter(~moves), moved.select(rows.columns)])
 
 
-def vocabulary_checksum(release: Release) -> int | None:
-    """Of the ontology and mappings, which are large and often the same as last time; None if it has none."""
+NO_RENAMING = Renaming(current_ids(TERMS.to_frame()), pl.Series(dtype=pl.String))
+
+
+def skip_unchanged_vocabulary(plan: LoadPlan, release: Release) -> Release:
+    """The release without its ontology and mappings, which are large, if they are the same as last time."""
     tables = [table for table in (release.terms, release.term_edges, release.mappings) if table.height]
-    return sum(int((table.hash_rows() // 2**24).sum()) for table in tables) if tables else None
-
-
-def without_vocabulary(release: Release) -> Release:
+    checksum = sum(int((table.hash_rows() // 2**24).sum()) for table in tables)
+    if tables and checksum != plan.vocabulary_in_force:
+        plan.vocabulary_in_force = None
+        plan.vocabulary_after = None if plan.mode == "add" else checksum
+        return release
+    plan.vocabulary_after = plan.vocabulary_in_force
     return replace(
         release, terms=TERMS.to_frame(), term_edges=TERM_EDGES.to_frame(), mappings=MAPPINGS.to_frame()
     )
@@ -51,8 +56,6 @@ def terms_in_force(stored: pl.DataFrame) -> pl.DataFrame:
 
 def plan_ontology(graph: Graph, plan: LoadPlan, release: Release, stored: pl.DataFrame) -> Renaming:
     before = terms_in_force(stored)
-    if release.terms.is_empty():
-        return Renaming(current_ids(before.clear()), before["id"].clear())
     absent = without(before, release.terms, ["id"])
     plan.check_replacement(
         "GO terms", stored=before.height, incoming=release.terms.height, withdrawn=absent.height

@@ -1,6 +1,7 @@
 """Works out how a release differs from the graph, and applies the difference."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 
 import polars as pl
 
@@ -10,10 +11,12 @@ from rsfp_graph.graph.load_plan import LoadPlan
 from rsfp_graph.graph.load_proteins import aliases_of, compare_proteins, plan_proteins, read_proteins
 from rsfp_graph.graph.load_regions import plan_regions, regions_by_accession
 from rsfp_graph.graph.load_vocabulary import (
+    NO_RENAMING,
     plan_features,
     plan_mappings,
     plan_ontology,
     read_terms,
+    skip_unchanged_vocabulary,
     terms_in_force,
 )
 from rsfp_graph.graph.reading import read_features
@@ -24,30 +27,33 @@ from rsfp_loaders.tables import PROTEINS, Known, Release
 
 
 class Loader:
-    """Holds the proteins, terms and features that the graph had when the load began."""
+    """Holds what the graph had when the load began. It is read while the caller reads the files."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         pool = ThreadPoolExecutor(1)
-        terms = pool.submit(read_terms, graph)
-        self._features = pool.submit(read_features, graph)  # not needed until the files are read
+        self._proteins = pool.submit(read_proteins, graph).result
+        self._features = pool.submit(read_features, graph).result
         pool.shutdown(wait=False)
-        self._proteins, self._terms = read_proteins(graph), terms.result()
+        self._terms = cache(partial(read_terms, graph))  # an unchanged ontology file spares reading them
 
     @property
     def known(self) -> Known:
         return Known(
-            self._proteins.select(PROTEINS.names()), aliases_of(self._proteins), terms_in_force(self._terms)
+            lambda: self._proteins().select(PROTEINS.names()),
+            lambda: aliases_of(self._proteins()),
+            lambda: terms_in_force(self._terms()),
         )
 
     def fill(self, plan: LoadPlan, release: Release, *, remove_missing: bool) -> None:
         """Add to `plan` all the writes that the release needs. Nothing is written."""
         graph = self._graph
-        renaming = plan_ontology(graph, plan, release, self._terms)
-        features, recast = plan_features(plan, release, self._features.result())
+        release = skip_unchanged_vocabulary(plan, release)
+        renaming = plan_ontology(graph, plan, release, self._terms()) if release.terms.height else NO_RENAMING
+        features, recast = plan_features(plan, release, self._features())
         plan_mappings(graph, plan, release, renaming)
 
-        proteins = compare_proteins(self._proteins, release, remove_missing)
+        proteins = compare_proteins(self._proteins(), release, remove_missing)
         evidence = plan_evidence(graph, plan, release, proteins, recast)
         to_cut = proteins.after.filter(pl.col("accession").is_in(evidence.visited.implode()))
         cut = Proteome.cut(to_cut, features, evidence.matches)
@@ -80,7 +86,7 @@ def _note_untyped_entries(plan: LoadPlan, cut: Proteome) -> None:
 
 
 def write_plan(graph: Graph, plan: LoadPlan) -> None:
-    with stage("Writing the graph", sum(write.frame.height for write in plan.writes())) as advance:
+    with stage("Writing the graph", plan.rows) as advance:
         for writes in plan.transactions():
             with graph.transaction() as transaction:
                 for write in writes:

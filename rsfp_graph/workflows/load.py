@@ -11,7 +11,6 @@ import polars as pl
 from rsfp_graph.errors import InputError
 from rsfp_graph.graph import bulk_import
 from rsfp_graph.graph.load_plan import LoadPlan, Mode
-from rsfp_graph.graph.load_vocabulary import vocabulary_checksum, without_vocabulary
 from rsfp_graph.graph.loading import Loader, write_plan
 from rsfp_graph.graph.publishing import refresh_after_load
 from rsfp_graph.graph.releases import ReleaseRecord, read_releases
@@ -63,32 +62,27 @@ def load(
         existing = next((release for release in releases if release.name == name), None)
         if releases and releases[-1] is not existing:
             graph.require_ready()
-        with stage("Reading the graph"):
-            if existing and existing.state != "ready":  # an import may have been cut short before indexing
+        if existing and existing.state != "ready":  # an import may have been cut short before indexing
+            with stage("Indexing"):
                 ensure_schema(graph, search=False)
-            loader = Loader(graph)
+        loader = Loader(graph)
         with stage("Reading the files"):
             content = read_release(files, loader.known)
         record = (existing or ReleaseRecord.new(name, len(releases) + 1)).with_sources(content.sources)
-        plan = LoadPlan(name, mode, amending=record.state == "ready")
+        vocabulary = releases[-1].vocabulary_checksum if releases else None
+        plan = LoadPlan(name, mode, amending=record.state == "ready", vocabulary_in_force=vocabulary)
         if existing and existing is not releases[-1]:
             _require_same_files(existing, record, releases[-1])
             return _report(plan, content.sources)
-        in_force = releases[-1].vocabulary_checksum if releases else None
-        vocabulary = vocabulary_checksum(content) or in_force
-        if vocabulary == in_force:
-            content = without_vocabulary(content)
-        else:
-            in_force, vocabulary = None, None if mode == "add" else vocabulary
         with stage("Comparing them with the graph"):
             loader.fill(plan, content, remove_missing=remove_missing)
         report = _report(plan, content.sources)
         del loader, content
-        if dry_run or (record == existing and record.state == "ready" and not plan.writes()):
+        if dry_run or (record == existing and record.state == "ready" and not plan.rows):
             return report
-        finished = replace(record, state="ready", vocabulary_checksum=vocabulary)
-        record = replace(record, state="loading", vocabulary_checksum=in_force)
-        if not bulk_import.worth_importing(graph, plan.writes()):
+        finished = replace(record, state="ready", vocabulary_checksum=plan.vocabulary_after)
+        record = replace(record, state="loading", vocabulary_checksum=plan.vocabulary_in_force)
+        if not bulk_import.worth_importing(graph, plan.rows):
             ensure_schema(graph, search=False)
             (record.update() if existing else record.creation()).write(graph)
             write_plan(graph, plan)

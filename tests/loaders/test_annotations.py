@@ -229,7 +229,7 @@ def test_a_file_wider_than_the_release_is_no_error(read):
 def test_a_gaf_may_come_alone_after_a_first_release(read):
     first = read(FASTA, OBO, IDMAPPING)
     assert first.aliases.rows() == [("SGD:S000000001", "P00001")]
-    later = read(gaf(**SGD), known=Known(first.proteins, first.aliases, first.terms))
+    later = read(gaf(**SGD), known=Known(first.proteins.clone, first.aliases.clone, first.terms.clone))
     assert tables(later, ["annotations"]) == tables(read(FASTA, OBO, gaf()), ["annotations"])
     assert later.proteins.is_empty() and later.terms.is_empty()
 

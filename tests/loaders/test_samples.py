@@ -165,7 +165,9 @@ def test_gaf_and_gpad_agree(data, yeasts, save):
     gaf, gpad = data / "formats/gaf/human_2.1.gaf", data / "formats/gpad-gpi/human_1.1.gpad"
     ids = {line.split("\t")[1] for line in gaf.read_text().splitlines() if not line.startswith("!")}
     fasta = save("".join(f">{id}\nMKVLW\n" for id in ids))
-    one, other = (read_release([fasta, path], Known(terms=yeasts.terms)).annotations for path in (gaf, gpad))
+    one, other = (
+        read_release([fasta, path], Known(terms=yeasts.terms.clone)).annotations for path in (gaf, gpad)
+    )
     assert one.height > 150
     assert one.rows() == other.rows()
 
@@ -178,7 +180,9 @@ def test_the_two_yeasts(yeasts):
 
 
 def test_a_later_release_may_come_without_sequences(data, yeasts):
-    later = read_release(new_release(data), Known(yeasts.proteins, yeasts.aliases, yeasts.terms))
+    later = read_release(
+        new_release(data), Known(yeasts.proteins.clone, yeasts.aliases.clone, yeasts.terms.clone)
+    )
     assert later.proteins.is_empty()
     assert later.annotations.filter(protein="P04386", term="GO:0000978").height > 0
     assert set(later.annotations.drop_nulls("start")["origin"]) == {"disprot"}
