@@ -6,12 +6,14 @@ from collections.abc import Mapping
 
 import polars as pl
 
+_SOME_SHARES = "FROM pieces WHERE name = ? AND share >= ? AND share < ?"
+
 
 class Shelves:
     """Named tables, each with a categorical `protein`. A protein has the same share in all of them."""
 
     def __init__(self, schemas: Mapping[str, pl.Schema], shares: int) -> None:
-        self.shares = range(shares)
+        self._shares = shares
         self._schemas = schemas
         # Categories are stored as their numbers, which hold only while some categorical column lives.
         self._categories = pl.Series([""], dtype=pl.Categorical)
@@ -29,18 +31,18 @@ class Shelves:
         numbered = rows.select(self._schemas[name].names()).with_columns(
             pl.col(pl.Categorical).cat.physical()
         )
-        for (share,), piece in numbered.group_by(share=pl.col("protein").hash() % len(self.shares)):
+        for (share,), piece in numbered.group_by(share=pl.col("protein").hash() % self._shares):
             self._file.execute("INSERT INTO pieces VALUES (?, ?, ?)", (name, share, pickle.dumps(piece)))
 
-    def read(self, name: str, share: int) -> pl.DataFrame:
+    def read(self, name: str, shares: range) -> pl.DataFrame:
         schema = self._schemas[name]
-        found = self._file.execute("SELECT rows FROM pieces WHERE name = ? AND share = ?", (name, share))
+        found = self._file.execute(f"SELECT rows {_SOME_SHARES}", (name, shares.start, shares.stop))
         if not (pieces := [pickle.loads(piece) for (piece,) in found]):
             return schema.to_frame()
         categorical = [column for column, dtype in schema.items() if dtype == pl.Categorical]
         return pl.concat(pieces, rechunk=True).with_columns(pl.col(categorical).cat.to(pl.Categorical))
 
-    def replace(self, name: str, share: int, rows: pl.DataFrame) -> None:
-        """Put `rows`, which must belong to this share, in the place of what it held."""
-        self._file.execute("DELETE FROM pieces WHERE name = ? AND share = ?", (name, share))
+    def replace(self, name: str, shares: range, rows: pl.DataFrame) -> None:
+        """Put `rows`, which must belong to these shares, in the place of what they held."""
+        self._file.execute(f"DELETE {_SOME_SHARES}", (name, shares.start, shares.stop))
         self.add(name, rows)

@@ -1,12 +1,15 @@
 """Large reads and writes as tables: few records, each of parallel lists."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
+from rsfp_graph.executor import Executor
 from rsfp_graph.graph.store import ROWS_A_BATCH, Graph, Queries
 
 KEYS = {"Protein": "accession", "Release": "name"}
@@ -14,6 +17,7 @@ KEYS = {"Protein": "accession", "Release": "name"}
 
 _KEYS_A_READ = 5_000
 _READERS = 2  # one query runs in the server while the other's reply is decoded
+WRITERS = min(os.cpu_count() or 1, 4)
 
 
 def key_of(label: str) -> str:
@@ -153,3 +157,18 @@ class Statement:
 
 
 Write = NewNodes | ChangedNodes | NewEdges | ChangedEdges | Statement
+
+
+def write_side_by_side(graph: Graph, transactions: Iterable[Sequence[Write]]) -> Iterator[int]:
+    """Store several transactions at a time; they should seldom share a node. Yields the rows of each."""
+
+    def store(_: None, writes: Sequence[Write]) -> int:
+        def work(transaction: Queries) -> None:
+            for write in writes:
+                write.write(transaction)
+
+        graph.contending(work)
+        return sum(write.frame.height for write in writes)
+
+    with closing(Executor(WRITERS)) as writers:
+        yield from writers.map(store, transactions, None)

@@ -45,7 +45,9 @@ def read_verdicts(graph: Graph) -> pl.DataFrame:
 def published_state(graph: Graph) -> object:
     """A value that changes whenever a load, a training run or a restore changes the predictions."""
     return graph.rows(
-        """RETURN COLLECT { MATCH (m:Model {current: true}) RETURN m.id ORDER BY m.id } AS models,
+        """RETURN COLLECT {
+          MATCH (m:Model) WHERE m.current OR m.switching RETURN [m.id, m.switching] ORDER BY m.id
+        } AS models,
         COLLECT { MATCH (r:Release) RETURN [r.name, r.state, r.checksums] ORDER BY r.order } AS releases"""
     )
 

@@ -62,6 +62,13 @@ def read_models(graph: Graph, ids: Sequence[str] | None = None) -> pl.DataFrame:
     return pl.DataFrame([row["model"] for row in rows], schema=MODELS)
 
 
+def switching_runs(graph: Graph) -> set[str]:
+    """The runs whose predictions are being written or withdrawn protein by protein, or were left so."""
+    return {
+        row["run"] for row in graph.rows("MATCH (m:Model {switching: true}) RETURN DISTINCT m.run AS run")
+    }
+
+
 def whole_protein_terms(graph: Graph, terms: list[str]) -> list[str]:
     """Those of the terms that the evaluation found to belong to no one region."""
     query = "MATCH (t:GOTerm {scope: 'protein'}) WHERE t.id IN $terms RETURN t.id AS id ORDER BY id"

@@ -1,14 +1,12 @@
 """Keeps the `SIMILAR_TO` edges of one space equal to a table of pairs, touching only those that differ."""
 
 import math
-import os
 from dataclasses import asdict, dataclass
 
 import numpy as np
 import polars as pl
 
-from rsfp_graph.executor import open_executor
-from rsfp_graph.graph.bulk import NewEdges, read_table
+from rsfp_graph.graph.bulk import WRITERS, NewEdges, read_table, write_side_by_side
 from rsfp_graph.graph.store import ROWS_A_BATCH, Graph
 from rsfp_graph.matrices import neighbours_together
 from rsfp_graph.progress import Advance, stage
@@ -17,7 +15,6 @@ from rsfp_graph.proteome import row_numbers
 PAIRS = pl.Schema({"first": pl.Int32(), "second": pl.Int32(), "cosine": pl.Float64()})
 
 _EDGES_A_STEP = 200_000
-_MOST_WRITERS = 4
 
 _READ = "MATCH (:Region {id: key})-[edge:SIMILAR_TO]->(other:Region) WHERE edge.space = $space"
 # The edges are grouped by their first region, whose edges are then walked only once.
@@ -102,18 +99,14 @@ def _add_pairs(
     first, second = pairs["first"].to_numpy(), pairs["second"].to_numpy()
     _, place = neighbours_together(first, second, len(region_ids))
     batches = list(pairs.sort(pl.lit(np.minimum(place[first], place[second]))).iter_slices(ROWS_A_BATCH))
-
-    def add(_: None, batch: pl.DataFrame) -> int:
-        edges = _named(batch, region_ids).with_columns(space=pl.lit(space))
-        graph.contending(NewEdges("Region", "SIMILAR_TO", "Region", edges).write)
-        return batch.height
-
-    with open_executor(threads=min(os.cpu_count() or 1, _MOST_WRITERS)) as writers:
-        stretch = math.ceil(len(batches) / writers.threads)
-        for written in writers.map(
-            add, (batch for k in range(stretch) for batch in batches[k::stretch]), None
-        ):
-            advance(written)
+    stretch = math.ceil(len(batches) / WRITERS)
+    far_apart = (_named(batch, region_ids) for k in range(stretch) for batch in batches[k::stretch])
+    writes = (
+        [NewEdges("Region", "SIMILAR_TO", "Region", edges.with_columns(space=pl.lit(space)))]
+        for edges in far_apart
+    )
+    for written in write_side_by_side(graph, writes):
+        advance(written)
 
 
 def _named(pairs: pl.DataFrame, region_ids: pl.Series) -> pl.DataFrame:

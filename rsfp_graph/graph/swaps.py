@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from rsfp_graph.ontology import UNINFORMATIVE, Ontology
 
-# The server holds a transaction in memory, at about 2 kB for each node or edge. A job too large for
-# USUAL_SWAPS of the usual size has a larger server too, and takes larger swaps.
-WRITES_A_SWAP, MOST_WRITES_A_SWAP = 120_000, 600_000
-USUAL_SWAPS = 60
+# The server holds a transaction in memory, at about 2 kB for each node or edge.
+WRITES_A_SWAP, MOST_WRITES_A_TERM = 120_000, 300_000
+MOST_SWAPS = 60  # each visits many of the same proteins again
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class ModelSize:
 
 
 def plan_swaps(changing: Iterable[ModelSize], ontology: Ontology) -> list[set[str]]:
-    """Sets of models that change state together.
+    """Sets of models that change state together, or none if the job is too large to be done so.
 
     Related terms go together, so that their ancestors' edges are seldom written twice. Children go first,
     so that a broad term finds most of its edges there already.
@@ -39,13 +38,13 @@ def plan_swaps(changing: Iterable[ModelSize], ontology: Ontology) -> list[set[st
         return model.scores + model.calls * len(above[model.term] - UNINFORMATIVE) + 2 * model.parts
 
     sizes = {term: max(map(writes, models)) for term, models in of_term.items()}
-    limit = min(max(WRITES_A_SWAP, sum(sizes.values()) // USUAL_SWAPS), MOST_WRITES_A_SWAP)
     swaps: list[set[str]] = []
     size = 0
     for term in sorted(of_term, key=branch):
-        if not swaps or size + sizes[term] > limit:
+        if not swaps or size + sizes[term] > WRITES_A_SWAP:
             swaps.append(set())
             size = 0
         swaps[-1].update(model.id for model in of_term[term])
         size += sizes[term]
-    return swaps
+    fits = len(swaps) <= MOST_SWAPS and max(sizes.values(), default=0) <= MOST_WRITES_A_TERM
+    return swaps if fits else []

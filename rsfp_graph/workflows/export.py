@@ -12,7 +12,7 @@ from rsfp_graph.errors import InputError, RsfpError
 from rsfp_graph.export.calls import CALLS, Job, Options
 from rsfp_graph.export.verdicts import without_rejected
 from rsfp_graph.export.writers import FORMATS, VIEWERS, write
-from rsfp_graph.graph import exporting, names
+from rsfp_graph.graph import exporting, names, runs
 from rsfp_graph.graph.reading import read_ontology
 from rsfp_graph.graph.store import Graph
 from rsfp_graph.ontology import Ontology
@@ -57,6 +57,10 @@ def export_predictions(
     job = Job(Options(**options), cache(lambda: read_ontology(graph)))  # type: ignore[arg-type]
     check_request(format, proteins, min_score)
     graph.require_ready()
+    if runs.switching_runs(graph):
+        raise RsfpError(
+            "The predictions are only half published. `rsfp runs list` says how to finish the job."
+        )
     names.find_run(graph)
 
     term_ids = [names.find_term(graph, term) for term in terms]

@@ -49,7 +49,10 @@ def list_runs(graph: Graph) -> pl.DataFrame:
 
     A state other than `ready` means that the run is still going, or was interrupted.
     """
-    listed = pl.DataFrame(runs.read_runs(graph), schema=_LISTED)
+    switching = pl.col("name").is_in(runs.switching_runs(graph))
+    listed = pl.DataFrame(runs.read_runs(graph), schema=_LISTED).with_columns(
+        state=pl.when(switching).then(pl.lit("publishing")).otherwise("state")
+    )
     counts = (
         runs.read_models(graph).group_by("run").agg(pl.len().alias("terms"), pl.sum("published", "current"))
     )
@@ -132,12 +135,13 @@ def delete_run(graph: Graph, name: str, *, force: bool = False) -> None:
         if foreign := runs.foreign_edges(graph, name):
             raise InputError(f"Your own {', '.join(foreign)} edges hang on run {name}. Delete them first.")
         current = runs.read_models(graph).filter("current")
-        if in_use := current.filter(run=name).height:
-            if not force:
-                raise InputError(
-                    f"Run {name} gives the current predictions of {in_use} terms. Restore another run first, "
-                    "or add --force to withdraw them."
-                )
+        in_use = current.filter(run=name).height
+        if in_use and not force:
+            raise InputError(
+                f"Run {name} gives the current predictions of {in_use} terms. Restore another run first, "
+                "or add --force to withdraw them."
+            )
+        if in_use or name in runs.switching_runs(graph):
             graph.require_ready()
             publish(graph, current.filter(pl.col("run") != name)["id"])
         runs.remove_run(graph, name)

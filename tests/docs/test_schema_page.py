@@ -15,6 +15,7 @@ NOT_IN_THIS_GRAPH = {
         "scope_high",
         "scope_release",
     },
+    "Model": {"switching"},
     "Release": {"lost_proteins", "lost_proteins_since", "lost_regions", "lost_regions_since"},
     "Run": {"embeddings"},
     "ANNOTATED_WITH": {"start", "end"},

@@ -1,12 +1,13 @@
 """`rsfp train`, with a SIGKILL for itself or the server right after the nth write that holds some text."""
 
+import os
 import sys
 from itertools import count
 
 import psutil
 
 from rsfp_graph.cli.main import main
-from rsfp_graph.graph import swaps
+from rsfp_graph.graph import publishing, swaps
 from rsfp_graph.graph.server import LocalServer
 from rsfp_graph.graph.store import Queries
 
@@ -23,4 +24,6 @@ def write_then_kill(self, query, /, **parameters):
 
 Queries.write = write_then_kill
 swaps.WRITES_A_SWAP = 1  # a transaction for each term
+if os.environ.get("BY_PROTEIN"):
+    swaps.MOST_WRITES_A_TERM, publishing.CALLS_A_SHARE = 0, 20
 main(["train", *arguments])

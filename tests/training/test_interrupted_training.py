@@ -34,6 +34,12 @@ def back_to_first_run(graph):
     update_similarity(graph, top_k=2)
 
 
+def train_and_kill(graph, victim, text, nth, **variables):
+    script = [sys.executable, Path(__file__).with_name("dying_train.py"), victim, text, str(nth), *COMMAND]
+    environment = os.environ | {"RSFP_HOME": str(graph.server.home)} | variables
+    return subprocess.run(script, env=environment, capture_output=True, text=True, check=False)
+
+
 @pytest.fixture(scope="module")
 def undisturbed(loaded):
     train(loaded, Settings(model="paper", top_k=2, seed=0, penalty=1e-3), terms=TERMS)
@@ -56,9 +62,7 @@ def test_a_killed_run_loses_nothing_and_the_same_command_finishes_it(
 ):
     back_to_first_run(loaded)
     before = edges(loaded)
-    script = [sys.executable, Path(__file__).with_name("dying_train.py"), victim, text, str(nth), *COMMAND]
-    environment = os.environ | {"RSFP_HOME": str(loaded.server.home)}
-    killed = subprocess.run(script, env=environment, capture_output=True, text=True, check=False)
+    killed = train_and_kill(loaded, victim, text, nth)
     if victim == "server":
         assert killed.returncode == 1 and "run the same command again" in killed.stderr
         loaded.reconnect()
@@ -72,3 +76,30 @@ def test_a_killed_run_loses_nothing_and_the_same_command_finishes_it(
 
     assert cli("train", *COMMAND).exit_code == 0
     assert whole_graph(loaded) == undisturbed
+
+
+@pytest.mark.parametrize("remedy", ["train", "restore", "delete"])
+def test_a_run_too_large_for_swaps_is_marked_if_killed_and_can_be_finished_or_undone(
+    loaded, undisturbed, cli, tmp_path, remedy
+):
+    back_to_first_run(loaded)
+    before = edges(loaded)
+    assert (
+        train_and_kill(loaded, "command", "SET edge += {score: $score[i], raw", 6, BY_PROTEIN="1").returncode
+        == -9
+    )
+
+    runs_of_protein = loaded.rows("""
+        MATCH (p:Protein)-[:HAS_REGION]->()-[e:PREDICTED|SCORED]->()
+        WITH p, collect(DISTINCT e.run) AS runs RETURN DISTINCT runs ORDER BY runs""")
+    assert runs_of_protein == [{"runs": ["run-1"]}, {"runs": ["run-2"]}]
+    assert list_runs(loaded)["state"].to_list() == ["publishing", "publishing"]
+    assert "half published" in cli("export", "tsv", "-o", tmp_path / "calls.tsv").stderr
+
+    if remedy == "train":
+        assert cli("train", *COMMAND).exit_code == 0
+        assert whole_graph(loaded) == undisturbed
+    else:
+        restore_run(loaded, "run-1") if remedy == "restore" else delete_run(loaded, "run-2")
+        assert edges(loaded) == before
+    assert set(list_runs(loaded)["state"]) == {"ready"}

@@ -4,6 +4,7 @@ import pytest
 
 from rsfp_graph.graph import publishing, swaps
 from rsfp_graph.model.settings import Settings
+from rsfp_graph.workflows.runs import restore_run
 from rsfp_graph.workflows.train import train
 from tests.training.checks import DNA_BINDING, NUCLEIC_ACID_BINDING, broken_rules, current_models, edges
 
@@ -17,10 +18,17 @@ def test_the_same_seed_gives_the_same_edges_once_each_however_they_are_swapped(u
     assert broken_rules(untrained) == []
 
     monkeypatch.setattr(swaps, "WRITES_A_SWAP", 4000)
-    monkeypatch.setattr(publishing, "CALLS_A_SHARE", 1000)
+    monkeypatch.setattr(publishing, "CALLS_A_SHARE", 200)
+    monkeypatch.setattr(publishing, "SHARES_A_STEP", 4)
     assert train(untrained).run == "run-2"
     assert edges(untrained, with_run=False) == first
     assert set(current_models(untrained).values()) == {"run-2"}
+    assert broken_rules(untrained) == []
+
+    monkeypatch.setattr(swaps, "MOST_WRITES_A_TERM", 0)
+    assert restore_run(untrained, "run-1") == report.predictions
+    assert edges(untrained, with_run=False) == first
+    assert set(current_models(untrained).values()) == {"run-1"}
     assert broken_rules(untrained) == []
 
 

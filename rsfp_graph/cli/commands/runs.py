@@ -26,7 +26,7 @@ def list_(format: FormatOption = Format.table) -> None:
     print_rows(runs, format)
     for name, state in runs.select("name", "state").iter_rows():
         if state != "ready":
-            say(f"Run {name} is {state}. If no training is going on, the same `rsfp train` finishes the job.")
+            say(f"Run {name} is {state}. If its command has stopped, running it again finishes the job.")
 
 
 @app.command()
