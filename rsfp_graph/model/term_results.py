@@ -20,13 +20,12 @@ PARTS = pl.Schema({"region": pl.String(), "start": pl.Int32(), "end": pl.Int32()
 
 @dataclass(frozen=True)
 class TermScores:
-    """One term's scores on a proteome's regions, and the best `PARTS` of those that it calls."""
+    """One term's scores on a proteome's regions."""
 
     term: str
     scope: str
     threshold: float
     regions: np.ndarray
-    parts: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -45,13 +44,12 @@ def term_scores(predictor: Predictor, proteome: Proteome) -> Iterator[TermScores
         for column, term in enumerate(block.terms):
             fit, scores = predictor.fits[term], rounded(block.regions[:, column])
             threshold = max(float(rounded(fit.threshold)), 10.0**-DECIMALS)
-            called = np.flatnonzero((scores >= threshold) & fit.published)
-            parts = _best_parts(proteome, predictor.parts(proteome, term, called))
-            yield TermScores(term, "protein" if fit.whole_protein else "region", threshold, scores, parts)
+            yield TermScores(term, "protein" if fit.whole_protein else "region", threshold, scores)
 
 
-def _best_parts(proteome: Proteome, parts: pl.DataFrame) -> pl.DataFrame:
-    score = pl.col("score")
+def best_parts(predictor: Predictor, proteome: Proteome, term: str, regions: np.ndarray) -> pl.DataFrame:
+    """`PARTS`: the few of each of these regions where the term most likely sits."""
+    parts, score = predictor.parts(proteome, term, regions), pl.col("score")
     best = parts.with_columns(score=rounded(parts["score"].to_numpy())).filter(
         score >= SHARE_OF_BEST_PART * score.max().over("region"),
         score.rank("ordinal", descending=True).over("region") <= MOST_PARTS,
@@ -103,4 +101,5 @@ def term_results(predictor: Predictor, proteome: Proteome, facts: Facts) -> Iter
             "call_contributions": rounded(reasons.contributions).ravel().tolist(),
             "call_rest": rounded(reasons.rest).tolist(),
         }
-        yield TermResult(properties, predictor.term_bytes(term), kept, scored.parts)
+        parts = best_parts(predictor, proteome, term, rows[scored.regions[rows] >= scored.threshold])
+        yield TermResult(properties, predictor.term_bytes(term), kept, parts)

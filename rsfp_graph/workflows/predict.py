@@ -1,17 +1,20 @@
 """Scores new proteins with a trained run. Nothing is written to the graph."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from rsfp_graph.calls import LOWEST_KEPT, SCORES, kept_regions, reconcile, score_rows
 from rsfp_graph.errors import InputError
 from rsfp_graph.graph.store import Graph
-from rsfp_graph.model.bundle import Bundle, described_as_in, open_bundle, unpacked
-from rsfp_graph.model.term_results import PARTS, term_scores
+from rsfp_graph.model.bundle import Bundle, FittedRun, described_as_in, open_bundle, unpacked
+from rsfp_graph.model.predictor import Predictor
+from rsfp_graph.model.term_results import PARTS, best_parts, term_scores
 from rsfp_graph.progress import say, stage
-from rsfp_graph.proteome import Proteome
+from rsfp_graph.proteome import Proteome, row_numbers
 from rsfp_graph.workflows.runs import read_bundle
 from rsfp_loaders import read_release
 from rsfp_loaders.tables import Release
@@ -20,6 +23,13 @@ COLUMNS = [
     *("protein", "region", "start", "end", "kind", "name", "term", "term_name", "aspect"),
     *("score", "raw_score", "called", "most_specific", "threshold", "precision", "scope", "parts"),
 ]
+
+
+class _Run(NamedTuple):
+    name: str
+    predictor: Predictor
+    proteome: Proteome
+    """The user's proteins, with features described as they were in this run's training."""
 
 
 def predict(
@@ -47,11 +57,11 @@ def predict(
     proteome = Proteome.cut(release.proteins, features, release.matches)
     _say_what_is_missing(release, proteome)
 
-    scores, parts = _score(
-        bundle, proteome, LOWEST_KEPT if min_score is None else min(min_score, LOWEST_KEPT)
-    )
+    runs = [_prepared(run, proteome) for run in bundle.runs]
+    scores = _score(runs, LOWEST_KEPT if min_score is None else min(min_score, LOWEST_KEPT))
     thresholds = {model.term: model.threshold for run in bundle.runs for model in run.models}
     reconciled = reconcile(scores, bundle.facts, thresholds)
+    parts = _locate(runs, reconciled.predicted)
     rows = reconciled.predicted.with_columns(called=True)
     if min_score is not None:
         uncalled = reconciled.uncalled.with_columns(called=False, most_specific=False, via="term")
@@ -77,21 +87,38 @@ def _say_what_is_missing(release: Release, proteome: Proteome) -> None:
         say(f"{unmatched:,} proteins have no match; each is one region, scored by its sequence alone.")
 
 
-def _score(bundle: Bundle, proteome: Proteome, lowest: float) -> tuple[pl.DataFrame, pl.DataFrame]:
-    scores, parts = [SCORES.to_frame()], [PARTS.to_frame().with_columns(term=pl.lit(""))]
-    with stage("Scoring", sum(len(run.models) for run in bundle.runs)) as advance:
-        for run in bundle.runs:
-            features = described_as_in(unpacked(run.features), proteome.features)
-            as_trained = Proteome(proteome.proteins, proteome.regions, features, proteome.matches)
-            for scored in term_scores(run.predictor(), as_trained):
+def _prepared(run: FittedRun, proteome: Proteome) -> _Run:
+    features = described_as_in(unpacked(run.features), proteome.features)
+    return _Run(run.name, run.predictor(), replace(proteome, features=features))
+
+
+def _score(runs: list[_Run], lowest: float) -> pl.DataFrame:
+    scores = [SCORES.to_frame()]
+    with stage("Scoring", sum(len(run.predictor.fits) for run in runs)) as advance:
+        for name, predictor, proteome in runs:
+            for scored in term_scores(predictor, proteome):
                 rows = kept_regions(proteome, scored.regions, min(lowest, scored.threshold))
                 kept = pl.DataFrame(
                     {"region": proteome.regions["id"][rows], "raw_score": scored.regions[rows]}
                 )
-                scores.append(score_rows(kept, scored.term, scored.threshold, run.name, scored.scope))
-                parts.append(scored.parts.with_columns(term=pl.lit(scored.term)))
+                scores.append(score_rows(kept, scored.term, scored.threshold, name, scored.scope))
                 advance(1)
-    return pl.concat(scores), pl.concat(parts)
+    return pl.concat(scores)
+
+
+def _locate(runs: list[_Run], predicted: pl.DataFrame) -> pl.DataFrame:
+    """The best parts of the most specific calls, which are the only ones that list them."""
+    specific = predicted.filter("most_specific").cast({pl.Categorical: pl.String})
+    rows = specific.select("term", row_numbers(runs[0].proteome.regions["id"], specific["region"]))
+    by_term = rows.sort("region").partition_by("term", as_dict=True)
+    parts = [PARTS.to_frame().with_columns(term=pl.lit(""))]
+    with stage("Finding parts", len(by_term)) as advance:
+        for _, predictor, proteome in runs:
+            for term in (term for term in predictor.terms if (term,) in by_term):
+                found = best_parts(predictor, proteome, term, by_term[term,]["region"].to_numpy())
+                parts.append(found.with_columns(term=pl.lit(term)))
+                advance(1)
+    return pl.concat(parts)
 
 
 def _described(rows: pl.DataFrame, parts: pl.DataFrame, proteome: Proteome, bundle: Bundle) -> pl.DataFrame:
