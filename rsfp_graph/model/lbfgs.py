@@ -11,7 +11,7 @@ from rsfp_graph.model import lanes
 from rsfp_graph.model.cost import Cost
 from rsfp_graph.model.lanes import kernel, load, maximum, spread, store, where_greater
 
-MEMORY = 4
+MEMORY = 3
 FIRST_STEP = 0.1
 PATIENCE = 5
 
