@@ -20,7 +20,8 @@ from tests.support import old_release
 
 YEASTS = "two yeasts"
 PAPER_DEMO = "paper's demo data"
-SIMULATED = "simulated, 73,224 proteins"
+SIMULATED_KIND = "simulated"
+SIMULATED = f"{SIMULATED_KIND}, 73,224 proteins"
 PAPER_SIZE = 73_224
 
 
