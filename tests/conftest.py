@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 
 
 # Two processes share the tests. Those that use the trained graphs go to one, so that each is built once.
-_ON_SCRATCH_SERVERS = {"load", "server", "training", "fetch"}
+_ON_SCRATCH_SERVERS = {"load", "training"}
 
 
 @pytest.hookimpl(tryfirst=True)
