@@ -6,6 +6,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from rsfp_graph.errors import RsfpError
+
 _SOME_SHARES = "FROM pieces WHERE name = ? AND share >= ? AND share < ?"
 
 
@@ -32,7 +34,13 @@ class Shelves:
             pl.col(pl.Categorical).cat.physical()
         )
         for (share,), piece in numbered.group_by(share=pl.col("protein").hash() % self._shares):
-            self._file.execute("INSERT INTO pieces VALUES (?, ?, ?)", (name, share, pickle.dumps(piece)))
+            try:
+                self._file.execute("INSERT INTO pieces VALUES (?, ?, ?)", (name, share, pickle.dumps(piece)))
+            except sqlite3.OperationalError as error:
+                raise RsfpError(
+                    f"A temporary file could not be written ({error}). Free some space, or name another "
+                    "folder in TMPDIR, and run the same command again."
+                ) from error
 
     def read(self, name: str, shares: range) -> pl.DataFrame:
         schema = self._schemas[name]
