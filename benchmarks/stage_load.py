@@ -10,7 +10,7 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 from benchmarks.graphs import census, fresh_graph, planned_writes
-from benchmarks.harness import Data, Measurement, timed
+from benchmarks.harness import YEASTS, Data, Measurement, timed
 from benchmarks.next_release import with_changed_proteins
 from rsfp_graph.graph import bulk_import
 from rsfp_graph.graph.bulk import NewEdges, NewNodes, Write, key_of
@@ -129,8 +129,9 @@ def _measure_read(graph: Graph, release: str) -> Measurement:
            RETURN p.accession AS protein, t.id AS term, type(e) <> 'ANNOTATED_WITH' AS negated,
                   e.evidence AS evidence""",
     ]
-    peer_seconds, theirs = timed(lambda: [record_by_record(query) for query in queries], repeats=3)
-    our_seconds, tables = timed(ours, repeats=3)
+    repeats = 3 if release == YEASTS else 1  # the larger read warms the server by itself
+    peer_seconds, theirs = timed(lambda: [record_by_record(query) for query in queries], repeats)
+    our_seconds, tables = timed(ours, repeats)
     for table, expected in zip(tables, theirs, strict=True):
         assert_frame_equal(table, expected, check_row_order=False, check_dtypes=False)
     return Measurement("read", release, "one record per edge", peer_seconds, our_seconds, 5)
