@@ -90,7 +90,7 @@ def time_question(graph: Graph, question: Question, cases: list[Case]) -> dict[s
         answer(graph, question, given, Limits(rows=ROWS))
 
     is_local = any(each.kind in ABOUT_ONE_THING for each in question.parameters)
-    first, *times = (milliseconds(partial(ask, case)) for case in (cases if is_local else cases[:4]))
+    first, *times = (milliseconds(partial(ask, case)) for case in (cases if is_local else cases[:2]))
     return summary("question" if is_local else "whole-graph question", question.name, times, first)
 
 
