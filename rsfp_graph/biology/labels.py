@@ -8,16 +8,14 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from rsfp_graph.biology.codes import EXPERIMENTAL, UNINFORMATIVE
 from rsfp_graph.biology.knowledge import Knowledge
-from rsfp_graph.biology.ontology import ASPECTS, UNINFORMATIVE, Ontology
+from rsfp_graph.biology.ontology import ASPECTS, Ontology
 from rsfp_graph.biology.proteome import Proteome, row_numbers
 from rsfp_graph.errors import InputError
 from rsfp_graph.support.matrices import indicator, owners
 
-BY_EXPERIMENT = ("EXP", "IDA", "IPI", "IMP", "IGI", "IEP", "HTP", "HDA", "HMP", "HGI", "HEP")
 _PAPER_CODES = ("EXP", "IDA", "IMP", "IGI", "IEP", "TAS", "IC", "IPI")
-EXPERIMENTAL = (*BY_EXPERIMENT, "TAS", "IC")
-"""As CAFA 5 counts them, with what an author or a curator concluded from experiments."""
 MIN_POSITIVES = 20
 
 # Which annotations are labels.
@@ -49,12 +47,10 @@ class Labels:
         """The proteins that a test of this term counts, as positive or as negative."""
         return self.annotated[:, self.aspects[self.terms.index(term)]]
 
-    def select(self, terms: Sequence[str] | slice) -> Self:
-        """The labels of some of the terms."""
+    def select(self, terms: Sequence[str] | np.ndarray) -> Self:
+        """The labels of some of the terms, given by id or as an array of their columns."""
         columns = (
-            np.arange(len(self.terms))[terms]
-            if isinstance(terms, slice)
-            else np.array([self.terms.index(term) for term in terms], int)
+            terms if isinstance(terms, np.ndarray) else np.array([self.terms.index(t) for t in terms], int)
         )
         return replace(
             self,
@@ -63,6 +59,17 @@ class Labels:
             regions=self.regions[:, columns],
             proteins=self.proteins[:, columns],
             aspects=self.aspects[columns],
+        )
+
+    def subset(self, kept: np.ndarray) -> Self:
+        """For `proteome.subset(kept)`."""
+        return replace(
+            self,
+            stated=self.stated[kept],
+            regions=self.regions[kept[owners(self.offsets)]],
+            proteins=self.proteins[kept],
+            annotated=self.annotated[kept],
+            offsets=np.append(0, np.cumsum(np.diff(self.offsets)[kept])),
         )
 
     def without(self, hidden: np.ndarray) -> Self:

@@ -9,9 +9,6 @@ from scipy import sparse
 from rsfp_loaders.terms import ASPECTS as ASPECTS
 from rsfp_loaders.terms import current_ids
 
-# The three roots, "binding" and "protein binding" say too little to learn from or to predict.
-UNINFORMATIVE = frozenset({"GO:0003674", "GO:0008150", "GO:0005575", "GO:0005488", "GO:0005515"})
-
 
 class Ontology:
     """Terms (the loaders' `TERMS` table) and their edges (`TERM_EDGES`), in order of id."""

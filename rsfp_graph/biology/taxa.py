@@ -3,14 +3,19 @@
 import difflib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-import networkx as nx
+import lazy_loader
 import polars as pl
 
 from rsfp_graph.biology.ontology import Ontology
 from rsfp_graph.errors import InputError
 from rsfp_loaders.tables import TAXA, TAXON_LINKS, UNION
+
+if TYPE_CHECKING:
+    import networkx as nx
+else:
+    nx = lazy_loader.load("networkx")
 
 BACTERIA, ARCHAEA = 2, 2157
 KINGDOMS = (BACTERIA, ARCHAEA, 4751, 33090, 33208)  # and fungi, plants, animals
@@ -138,7 +143,7 @@ class Taxa:
         return replace(self, links=pl.concat([self.links, links.unique().sort(pl.all())]))
 
     @cached_property
-    def _tree(self) -> nx.DiGraph:
+    def _tree(self) -> "nx.DiGraph":
         """Edges lead up."""
         return nx.DiGraph(self.links.filter(relation="WITHIN").select("source", "taxon").rows())
 

@@ -29,6 +29,7 @@ from rsfp_graph.cli.commands import (
     train,
 )
 from rsfp_graph.cli.output import printable
+from rsfp_graph.cli.startup import collect_seldom
 from rsfp_graph.cli.terminal import TerminalListener
 from rsfp_graph.errors import InputError, RsfpError
 from rsfp_graph.support.progress import listening
@@ -74,6 +75,7 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Bad input exits with 2 and other failures with 1."""
+    collect_seldom()
     try:
         with listening(TerminalListener()):
             app(arguments, prog_name="rsfp")

@@ -130,7 +130,7 @@ class Scorer:
         predictor, scored = self.fit(settings, terms, split)
         proteins, regions, parts = [], [], [PARTS.to_frame()]
         rows = np.flatnonzero(split.scored)
-        for batch in scored.split(_PROTEINS_PER_BATCH):
+        for batch in scored.split(len(terms), _PROTEINS_PER_BATCH):
             # Parts outnumber regions several times, and only a ligand's term has a truth to judge them by.
             ranks, found = region_ranks(predictor, batch, terms, [term for term in terms if term in LIGANDS])
             regions.append(ranks)

@@ -5,7 +5,8 @@ from datetime import date
 
 import polars as pl
 
-from rsfp_graph.biology.ontology import UNINFORMATIVE, Ontology
+from rsfp_graph.biology.codes import UNINFORMATIVE
+from rsfp_graph.biology.ontology import Ontology
 from rsfp_graph.errors import InputError
 from rsfp_graph.export.calls import Batches, Job, Options, own_predictions, tab_lines
 from rsfp_graph.export.support import contributed, global_id, with_sources

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from rsfp_graph.biology.ontology import UNINFORMATIVE
+from rsfp_graph.biology.codes import UNINFORMATIVE
 from rsfp_graph.export.annotations import most_specific
 from rsfp_graph.export.calls import Batches, Job, tab_lines
 

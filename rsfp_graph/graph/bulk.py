@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
@@ -145,6 +145,16 @@ class ChangedEdges:
 
 
 @dataclass(frozen=True)
+class DeletedEdges:
+    """The edges whose element ids are in `edge`."""
+
+    frame: pl.DataFrame
+
+    def write(self, graph: Queries) -> None:
+        graph.write_table("MATCH ()-[e]->() WHERE elementId(e) = $edge[i] DELETE e", self.frame)
+
+
+@dataclass(frozen=True)
 class Statement:
     """A query to run for each row of a frame, as `write_table` does."""
 
@@ -156,11 +166,22 @@ class Statement:
         graph.write_table(self.query, self.frame, **self.parameters)
 
 
-Write = NewNodes | ChangedNodes | NewEdges | ChangedEdges | Statement
+Write = NewNodes | ChangedNodes | NewEdges | ChangedEdges | DeletedEdges | Statement
 
 
 def rows_in(writes: Iterable[Write]) -> int:
     return sum(write.frame.height for write in writes)
+
+
+def by_protein(writes: Sequence[Write], firsts: pl.Series) -> Iterator[list[Write]]:
+    """Cut the writes by their extra column `protein`, into groups that begin at these accessions."""
+    frames = [write.frame.sort("protein", maintain_order=True) for write in writes]
+    cuts = [[*frame["protein"].search_sorted(firsts, side="left"), frame.height] for frame in frames]
+    for chunk in range(len(firsts)):
+        yield [
+            replace(write, frame=frame[cut[chunk] : cut[chunk + 1]].drop("protein"))
+            for write, frame, cut in zip(writes, frames, cuts, strict=True)
+        ]
 
 
 def write_together(graph: Graph, writes: Sequence[Write]) -> int:

@@ -1,5 +1,6 @@
 """The connection to Neo4j, and the few ways in which the rest of the code queries it."""
 
+import json
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -46,7 +47,7 @@ class Queries:
 
         with self._runner(neo4j.READ_ACCESS) as runner:
             parts = [
-                pl.DataFrame({column: record[column] for column in schema}, schema=schema)
+                pl.DataFrame([_series(name, record[name], kind) for name, kind in schema.items()])
                 for record in runner.run(query, parameters)
             ]
         return pl.concat(parts, rechunk=True) if parts else pl.DataFrame(schema=schema)
@@ -58,6 +59,15 @@ class Queries:
             self.write(
                 f"UNWIND range(0, $rows - 1) AS i\n{query}", rows=batch.height, **columns, **parameters
             )
+
+
+def _series(name: str, values: list[Any], kind: Any) -> "pl.Series":
+    import polars as pl
+
+    if kind != pl.List:
+        return pl.Series(name, values, kind)
+    # Given lists, polars makes a series of each, which takes seven times as long as this.
+    return pl.Series([json.dumps(values)]).str.json_decode(pl.List(kind))[0].alias(name)
 
 
 class Transaction(Queries):

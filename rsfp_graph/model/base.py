@@ -78,6 +78,10 @@ class Model(ABC):
     ) -> Weights:
         """Fit up to 16 terms on the share `seen` of the training proteins, perhaps from earlier weights."""
 
+    def narrowed(self, inputs: Any, proteins: np.ndarray) -> Any | None:
+        """What `fit` reads of these proteins alone, or None if it learns from unlabelled ones too."""
+        return None
+
     def fit_parts(self, inputs: Any, labels: Labels, sites: pl.DataFrame) -> Weights:
         """Further weights that only `parts` reads, so that validation need not fit them."""
         return {}

@@ -4,7 +4,7 @@ import io
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 from zipfile import BadZipFile
 
@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse, special
 
-from rsfp_graph.biology.proteome import Proteome
+from rsfp_graph.biology.proteome import Proteome, row_numbers
 from rsfp_graph.errors import InputError
 from rsfp_graph.model.base import PARTS, Contributions, Model, Weights
 from rsfp_graph.model.default.combination import Combination
@@ -41,16 +41,35 @@ class TermFit(Validation):
     """Positive proteins in training, those with a region label included."""
     whole_protein: bool
     tuning: dict[str, float]
-    weights: Weights
     calibration: np.ndarray
+    packed: bytes
+    """All this and the weights, as stored. Most weights are 0, so thousands of terms take little room."""
 
-    @property
-    def working_weights(self) -> Weights:
-        """The default model keeps its weights in half precision, which halves a run."""
-        return {name: values.astype(np.float32, copy=False) for name, values in self.weights.items()}
+    @classmethod
+    def of(cls, weights: Weights, calibration: np.ndarray, **facts: Any) -> Self:
+        packed = _pack(facts | {"calibration": calibration.tolist()}, weights)
+        return cls(**facts, calibration=calibration, packed=packed)
+
+    @classmethod
+    def from_bytes(cls, packed: bytes) -> Self:
+        facts = _unpack(packed, _FACTS)[0]
+        return cls(**facts | {"calibration": np.array(facts["calibration"])}, packed=packed)
+
+    def for_term(self, term: str) -> Self:
+        """As the model of another term, which has the same labels."""
+        facts, weights = _unpack(self.packed, _FACTS)
+        return replace(self, term=term, packed=_pack(facts | {"term": term}, weights))
+
+    def weights(self, *names: str) -> Weights:
+        """Those named, or all. The default model stores them in half precision."""
+        stored = np.lib.npyio.NpzFile(io.BytesIO(self.packed), allow_pickle=False)
+        return {name: stored[name].astype(np.float32) for name in names or stored if name != "_facts"}
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         return calibrated(logits, self.calibration)
+
+
+_FACTS = {field.name for field in fields(TermFit)} - {"packed"}
 
 
 def calibrated(logits: np.ndarray, calibration: np.ndarray) -> np.ndarray:
@@ -121,30 +140,50 @@ class Predictor:
 
     def linear_scores(self, proteome: Proteome, terms: Sequence[str]) -> LinearScores:
         """What the combiner reads of these terms' own models."""
-        inputs = self.encoder(proteome)
+        inputs, first = self.encoder(proteome), 0
         proteins, regions = (
-            [np.empty((rows.height, 0), np.float32)] for rows in (proteome.proteins, proteome.regions)
+            np.empty((rows.height, len(terms)), np.float32) for rows in (proteome.proteins, proteome.regions)
         )
-        for block, weights in self._blocks(terms):
-            logits = self.model.protein_logits(inputs, weights, proteome.offsets)
-            proteins += [fit.probabilities(logits[:, [column]]) for column, fit in enumerate(block)]
-            regions.append(self.model.region_logits(inputs, weights))
-        return LinearScores(list(terms), np.hstack(proteins), np.hstack(regions))
+        for block, weights in self._blocks(
+            terms, "whether", "where", *["bare"] * bool(self.settings.embeddings)
+        ):
+            logits, columns = (
+                self.model.protein_logits(inputs, weights, proteome.offsets),
+                slice(first, first + WIDTH),
+            )
+            proteins[:, columns] = calibrated(logits, np.transpose([fit.calibration for fit in block]))
+            regions[:, columns] = self.model.region_logits(inputs, weights)
+            first += WIDTH
+        return LinearScores(list(terms), proteins, regions)
+
+    def part_logits(self, proteome: Proteome, pairs: pl.DataFrame) -> pl.DataFrame:
+        """Each row of `pairs` (region, and a term's `id`) for each of its `PARTS`, by the model of parts."""
+        assert isinstance(self.model, LinearModels)
+        pairs = pairs.filter(pl.col("id").is_in(self.terms))
+        terms = pairs["id"].unique().sort()
+        parts, design = self.model.divided(self.encoder(proteome), np.unique(pairs["region"]))
+        rows = pairs.join(parts.with_row_index("part"), on="region", maintain_order="left_right")
+        part, column = rows["part"].to_numpy(), row_numbers(terms, rows["id"]).to_numpy()
+        logits = np.empty(rows.height, np.float32)
+        for number, (_, weights) in enumerate(self._blocks(terms.to_list(), "parts")):
+            own = np.flatnonzero(column // WIDTH == number)
+            logits[own] = design.logits(weights["parts"])[part[own], column[own] % WIDTH]
+        return rows.drop("part").with_columns(score=logits)
 
     def parts(self, proteome: Proteome, term: str, regions: np.ndarray) -> pl.DataFrame:
         """`PARTS`: where in these regions the term sits, if the model can tell."""
         fit = self._fit(term)
         parts = PARTS.to_frame()
         if not fit.whole_protein:
-            parts = self.model.parts(self.encoder(proteome), fit.working_weights, np.asarray(regions, int))
+            parts = self.model.parts(self.encoder(proteome), fit.weights(), np.asarray(regions, int))
         return parts.with_columns(score=fit.probabilities(parts["score"].to_numpy()))
 
     def contributions(self, proteome: Proteome, term: str, regions: np.ndarray) -> Contributions:
         """What raised and lowered these regions' scores, on the scale of the calibrated log-odds."""
         fit, inputs, regions = self._fit(term), self.encoder(proteome), np.asarray(regions, int)
         if fit.whole_protein:
-            regions = _best_regions(self.model.logits(inputs, fit.working_weights)[:, 0], proteome)[regions]
-        raw = self.model.contributions(inputs, fit.working_weights, regions)
+            regions = _best_regions(self.model.logits(inputs, fit.weights())[:, 0], proteome)[regions]
+        raw = self.model.contributions(inputs, fit.weights(), regions)
         evidence = raw.values.sum(axis=1, dtype=np.float64)
         baseline, total = (
             special.logit(np.clip(calibrate(logits.astype(np.float64), fit.calibration), 1e-15, 1 - 1e-15))
@@ -156,9 +195,9 @@ class Predictor:
 
     def top_features(self, term: str, count: int = 20) -> pl.DataFrame:
         """feature and weight, of the features that speak most for the term."""
-        names, weights = self.model.feature_weights(self._fit(term).working_weights)
-        top = np.argsort(-weights, kind="stable")[:count]
-        top = top[weights[top] > 0]
+        names, weights = self.model.feature_weights(self._fit(term).weights())
+        raising = np.flatnonzero(weights > 0)
+        top = raising[np.argsort(-weights[raising], kind="stable")[:count]]
         return pl.DataFrame(
             {"feature": pl.Series(names[top].tolist(), dtype=pl.String), "weight": weights[top]}
         )
@@ -169,9 +208,7 @@ class Predictor:
         return _pack(facts, self.model.state)
 
     def term_bytes(self, term: str) -> bytes:
-        fit = self._fit(term)
-        facts = {field.name: getattr(fit, field.name) for field in fields(fit) if field.name != "weights"}
-        return _pack(facts | {"calibration": fit.calibration.tolist()}, fit.weights)
+        return self._fit(term).packed
 
     @classmethod
     def from_bytes(cls, shared: bytes, terms: Iterable[bytes] = (), combination: bytes | None = None) -> Self:
@@ -189,24 +226,18 @@ class Predictor:
 
     def with_terms(self, terms: Iterable[bytes]) -> Self:
         """The same run with these terms' linear models."""
-        fits = []
-        for data in terms:
-            facts, weights = _unpack(data, {field.name for field in fields(TermFit)} - {"weights"})
-            facts["calibration"] = np.array(facts["calibration"])
-            fits.append(TermFit(**facts, weights=weights))
-        return type(self)(self.encoder, self.split, fits, self.combination)
+        return type(self)(self.encoder, self.split, map(TermFit.from_bytes, terms), self.combination)
 
-    def _blocks(self, terms: Sequence[str] | None) -> Iterator[tuple[list[TermFit], Weights]]:
+    def apart(self) -> Self:
+        """The same run with nothing of the last proteome, to score another beside it or far away."""
+        return type(self)(Encoder(self.model), self.split, self.fits.values(), self.combination)
+
+    def _blocks(self, terms: Sequence[str] | None, *names: str) -> Iterator[tuple[list[TermFit], Weights]]:
         fits = [self._fit(term) for term in (self.terms if terms is None else terms)]
         for start in range(0, len(fits), WIDTH):
             block = fits[start : start + WIDTH]
-            yield (
-                block,
-                {
-                    name: np.concatenate([fit.weights[name] for fit in block], axis=-1, dtype=np.float32)
-                    for name in block[0].weights
-                },
-            )
+            each = [fit.weights(*names) for fit in block]
+            yield block, {name: np.concatenate([own[name] for own in each], axis=-1) for name in each[0]}
 
     def _fit(self, term: str) -> TermFit:
         if term not in self.fits:

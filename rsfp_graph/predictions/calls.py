@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from rsfp_graph.biology.ontology import UNINFORMATIVE, Ontology
+from rsfp_graph.biology.codes import UNINFORMATIVE
+from rsfp_graph.biology.ontology import Ontology
 from rsfp_graph.biology.taxa import Taxa
 from rsfp_graph.predictions.scores import LOWEST_KEPT, SCORE, THRESHOLD
 

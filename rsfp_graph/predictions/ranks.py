@@ -26,7 +26,7 @@ def region_ranks(
         ]
         return np.hstack([block.regions for block in predictor.score(proteome, terms)]), pl.concat(parts)
     ranks = np.zeros((proteome.regions.height, len(terms)), np.float32)
-    for assessment in assess(predictor, batch, terms):
+    for assessment in assess(predictor, batch, terms, only=terms):
         columns = row_numbers(pl.Series(terms), assessment.terms.ids).fill_null(-1).to_numpy()
         chosen = np.flatnonzero(columns[assessment.pairs.term] >= 0)
         placed = assessment.placed(chosen, with_narrower=False)

@@ -30,7 +30,8 @@ __all__ = [
 DECIMALS = 6
 # Scores from here up lift a called term's ancestors. Lower ones need not be kept.
 LOWEST_KEPT = 0.05
-PROTEINS_PER_BATCH = 6000
+PROTEINS_PER_BATCH = 3000
+MOST_PAIRS_PER_BATCH = 4_000_000  # of a protein and a linear model
 MOST_PARTS = 3
 SHARE_OF_BEST_PART = 0.8
 
@@ -68,8 +69,9 @@ class Batch:
         hits = align(queries["sequence"].to_list(), targets["sequence"].to_list(), executor)
         return Batch(self.proteome, self.own, hits)
 
-    def split(self, size: int = PROTEINS_PER_BATCH) -> Iterator["Batch"]:
-        """In order, so that memory does not grow with the number of proteins."""
+    def split(self, terms: int, most: int = PROTEINS_PER_BATCH) -> Iterator["Batch"]:
+        """In order, so that memory grows neither with the proteins nor with the `terms` that have a model."""
+        size = min(most, MOST_PAIRS_PER_BATCH // max(terms, 1))
         number = np.arange(self.proteome.proteins.height) // size
         for batch in np.unique(number):
             yield self.subset(number == batch)

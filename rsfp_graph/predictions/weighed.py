@@ -12,7 +12,6 @@ from rsfp_graph.model.default.learned import LEAST_SUGGESTED
 from rsfp_graph.model.default.lines import Lines
 from rsfp_graph.model.default.parts import ranked_parts
 from rsfp_graph.model.default.placement import Placement
-from rsfp_graph.model.linear.model import LinearModels
 from rsfp_graph.model.predictor import Predictor
 from rsfp_graph.predictions.scores import Batch, as_scores, rounded
 from rsfp_graph.support.matrices import indicator, owners
@@ -20,8 +19,13 @@ from rsfp_graph.support.matrices import indicator, owners
 LEAST_PLACEMENT = 0.5  # of the best region, or the regions cannot be told apart
 
 
-def assess(predictor: Predictor, batch: Batch, asked: Collection[str] = ()) -> Iterator[Assessment]:
-    """One assessment for each of the run's aspects. The terms `asked` are weighed for every protein."""
+def assess(
+    predictor: Predictor, batch: Batch, asked: Collection[str] = (), only: Collection[str] | None = None
+) -> Iterator[Assessment]:
+    """One assessment for each of the run's aspects. The terms `asked` are weighed for every protein.
+
+    If `only` some terms matter, none is weighed but those and the ones below them.
+    """
     combination, proteome, hits = predictor.combination, batch.proteome, batch.aligned(predictor).hits
     assert combination is not None and hits is not None
     unscanned, reference = proteome.unscanned, combination.reference
@@ -30,19 +34,20 @@ def assess(predictor: Predictor, batch: Batch, asked: Collection[str] = ()) -> I
     for aspect, carriers in combination.carriers.items():
         combiner = combination.combiners[aspect]
         ids, proteins = carriers.terms.ids, proteome.proteins.height
+        weighed = carriers.terms.above @ ids.is_in(list(ids if only is None else only)).to_numpy()
         linear = predictor.linear_scores(proteome, ids.filter(ids.is_in(predictor.terms)).to_list())
         columns = np.flatnonzero(ids.is_in(list(asked)))
         pairs = np.repeat(np.arange(proteins), len(columns)), np.tile(columns, proteins)
         wanted = indicator(*pairs, (proteins, len(ids))).astype(bool)
         lines = Lines(Subjects(proteome, carriers, hits), linear.muted(unscanned & bool(combiner.unscanned)))
-        yield Assessment(lines, combiner, batch.own, wanted, unscanned)
+        yield Assessment(lines, combiner, batch.own, wanted, unscanned, weighed)
 
 
 def weighed_scores(
     predictor: Predictor, batch: Batch, terms: Collection[str] | None, lowest: float
 ) -> Iterator[pl.DataFrame]:
     """The pairs that reach `lowest` or are called: of these terms, or of all in the run's aspects."""
-    for assessment in assess(predictor, batch, predictor.terms if lowest < LEAST_SUGGESTED else ()):
+    for assessment in assess(predictor, batch, predictor.terms if lowest < LEAST_SUGGESTED else (), terms):
         wanted = assessment.called | (assessment.chance >= lowest)
         if terms is not None:
             wanted &= assessment.terms.ids.is_in(list(terms)).to_numpy()[assessment.pairs.term]
@@ -83,18 +88,12 @@ def parts_of(
     predictor: Predictor, assessment: Assessment, chosen: np.ndarray, placed: Placement, wanted: np.ndarray
 ) -> pl.DataFrame:
     """`PARTS`, with their `term`, of the placed regions in the mask whose terms have a linear model."""
-    model, ids = predictor.model, assessment.terms.ids
-    assert isinstance(model, LinearModels)
-    inputs = predictor.encoder(assessment.lines.subjects.proteome)
-    regions = pl.DataFrame({"region": placed.pairs.row, "term": placed.pairs.term}).cast(pl.Int32)
+    rows, terms = placed.pairs
+    regions = pl.DataFrame({"region": rows, "term": terms}).cast(pl.Int32)
     chance = assessment.chance[chosen][owners(placed.starts)]
     regions = regions.with_columns(chance=chance, placement=placed.placement).filter(wanted)
-    parts = [PARTS.to_frame().with_columns(term=0)]
-    for (term,), rows in regions.group_by("term", maintain_order=True):
-        if fit := predictor.fits.get(ids[term]):
-            found = model.part_logits(inputs, fit.working_weights, rows["region"].to_numpy())
-            parts.append(found.with_columns(term=term))
-    ranked = ranked_parts(
-        pl.concat(parts).join(regions, on=["region", "term"], maintain_order="left"), assessment
+    parts = predictor.part_logits(
+        assessment.lines.subjects.proteome,
+        regions.with_columns(id=assessment.terms.ids.gather(regions["term"])),
     )
-    return ranked.select(*PARTS, term=ids.gather(ranked["term"]))
+    return ranked_parts(parts, assessment).select(*PARTS, term="id")

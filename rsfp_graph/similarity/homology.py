@@ -3,8 +3,7 @@
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy import sparse
 
 # Pairs at 30% identity over half the length are to be joined. Another aligner would put the ends and the gaps
 # a little differently, so both limits leave a margin.
@@ -23,8 +22,10 @@ def homology_groups(hits: pl.DataFrame, lengths: NDArray) -> Numbers:
     query, target, covered, same = (column.to_numpy() for column in pairs)
     needed = LEAST_COVERAGE * np.maximum(lengths[query], lengths[target])
     joined = (covered >= needed) & (same >= LEAST_IDENTITY * covered)
-    links = coo_array((joined[joined], (query[joined], target[joined])), shape=(len(lengths), len(lengths)))
-    return connected_components(links, directed=False)[1].astype(np.int32)
+    links = sparse.coo_array(
+        (joined[joined], (query[joined], target[joined])), shape=(len(lengths), len(lengths))
+    )
+    return sparse.csgraph.connected_components(links, directed=False)[1].astype(np.int32)
 
 
 def deal_groups(groups: NDArray, folds: int, seed: int, weights: NDArray | None = None) -> Numbers:

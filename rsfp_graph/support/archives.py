@@ -12,8 +12,8 @@ def packed(table: pl.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def unpacked(data: bytes) -> pl.DataFrame:
-    return pl.read_parquet(io.BytesIO(data))
+def unpacked(data: bytes, *columns: str) -> pl.DataFrame:
+    return pl.read_parquet(io.BytesIO(data), columns=list(columns) or None)
 
 
 def archived(members: dict[str, bytes]) -> bytes:

@@ -5,7 +5,6 @@ from zlib import crc32
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 
 def scramble(numbers: np.ndarray) -> np.ndarray:
@@ -56,7 +55,7 @@ def neighbours_together(first: np.ndarray, second: np.ndarray, size: int) -> tup
     """The rows that have an edge, in an order that keeps neighbours close, and each row's place in it."""
     linked = sparse.csr_array((np.ones(len(first), bool), (first, second)), (size, size))
     linked += linked.T
-    order = reverse_cuthill_mckee(linked, symmetric_mode=True)
+    order = sparse.csgraph.reverse_cuthill_mckee(linked, symmetric_mode=True)
     members = order[np.diff(linked.indptr)[order] > 0]
     place = np.zeros(size, np.int32)
     place[members] = np.arange(len(members))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from rsfp_graph.biology.ontology import UNINFORMATIVE
+from rsfp_graph.biology.codes import UNINFORMATIVE
 from rsfp_graph.graph.ask import names
 from rsfp_graph.graph.ask.organisms import find_taxon, organisms
 from rsfp_graph.graph.ask.protein_names import find_protein, look_up

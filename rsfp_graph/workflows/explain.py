@@ -5,8 +5,9 @@ from typing import Any
 
 import polars as pl
 
+from rsfp_graph.biology.codes import UNINFORMATIVE
 from rsfp_graph.biology.knowledge import ANNOTATION_PROPERTIES, Knowledge
-from rsfp_graph.biology.ontology import UNINFORMATIVE, Ontology
+from rsfp_graph.biology.ontology import Ontology
 from rsfp_graph.errors import InputError
 from rsfp_graph.graph.ask.names import find_region, find_term
 from rsfp_graph.graph.publish import payloads, runs

@@ -29,7 +29,6 @@ from rsfp_loaders.tables import Known, conform
 
 File = Path | str
 
-PROTEINS_AT_ONCE = 3000
 # A genome is far from the run if few of its proteins have a relative this close there.
 CLOSE_IDENTITY, CLOSE_BITS, LEAST_SHARE_CLOSE, FEWEST_IN_GENOME = 0.4, 80, 0.5, 100
 
@@ -176,10 +175,11 @@ class Genome:
     def scored(self, min_score: float | None) -> Iterator[tuple[Proteome, pl.DataFrame]]:
         """Some proteins at a time, as they were cut, with the annotator's table."""
         total, close = self.batch.proteome.proteins.height, 0
+        terms = sum(len(predictor.fits) for predictor in self.annotator.predictors)
         for note in self.notes:
             say(note)
         with stage("Scoring", total) as advance:
-            for batch in map(self.annotator.prepared, self.batch.split(PROTEINS_AT_ONCE)):
+            for batch in map(self.annotator.prepared, self.batch.split(terms)):
                 table = self.annotator.table(batch, min_score)
                 self.called += table.filter("called")["protein"].n_unique()
                 if batch.hits is not None:

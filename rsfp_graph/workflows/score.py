@@ -63,7 +63,7 @@ def _score(
     predictor = fitted.predictor()
     proteome = replace(proteome, features=described_as_in(unpacked(fitted.features), proteome.features))
     with stage("Scoring", proteome.proteins.height) as advance:
-        for batch in Batch(proteome, own.without(predictor.held_out(proteome))).split():
+        for batch in Batch(proteome, own.without(predictor.held_out(proteome))).split(len(predictor.terms)):
             scores = run_scores(predictor, batch, None if run.aspects else predictor.terms)
             modelled = runs.read_models(graph).filter(run=run.name)["term"]
             new = pl.col("term").is_in(list(set(unclaimed) - set(modelled)))

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from rsfp_graph.biology.ontology import UNINFORMATIVE
+from rsfp_graph.biology.codes import UNINFORMATIVE
 from rsfp_graph.figures.drawable import Drawable
 from rsfp_graph.graph.ask.protein_names import find_protein
 from rsfp_graph.graph.store import Graph

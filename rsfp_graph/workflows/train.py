@@ -6,19 +6,21 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.metadata import version
+from itertools import tee
 
 import numpy as np
 import polars as pl
 
+from rsfp_graph.biology.codes import UNINFORMATIVE
 from rsfp_graph.biology.knowledge import Knowledge
 from rsfp_graph.biology.labels import MIN_POSITIVES, eligible_terms
-from rsfp_graph.biology.ontology import ASPECTS, UNINFORMATIVE
+from rsfp_graph.biology.ontology import ASPECTS
 from rsfp_graph.biology.proteome import Proteome, renumbered
 from rsfp_graph.errors import InputError
 from rsfp_graph.graph.ask.names import find_term
 from rsfp_graph.graph.ask.protein_names import find_proteins
 from rsfp_graph.graph.publish import payloads, runs
-from rsfp_graph.graph.publish.publisher import read_facts
+from rsfp_graph.graph.publish.publisher import Scope, publish, read_facts
 from rsfp_graph.graph.publish.scopes import whole_protein_terms
 from rsfp_graph.graph.read.release import read_knowledge, read_proteome
 from rsfp_graph.graph.read.verdicts import read_reviews
@@ -27,12 +29,12 @@ from rsfp_graph.model.default.reference import annotated_proteins
 from rsfp_graph.model.predictor import Predictor
 from rsfp_graph.model.settings import Settings
 from rsfp_graph.model.training.fitting import fit, unread_proteins
-from rsfp_graph.predictions.calls import reconcile
+from rsfp_graph.predictions.calls import Facts, reconcile
 from rsfp_graph.predictions.per_term import thresholds_of
 from rsfp_graph.predictions.run_scores import run_scores
 from rsfp_graph.predictions.scores import Batch
 from rsfp_graph.predictions.term_models import term_models
-from rsfp_graph.support.executor import open_executor
+from rsfp_graph.support.executor import Executor, given_or_local, open_executor
 from rsfp_graph.support.progress import say, stage
 from rsfp_graph.workflows.alignment import current_hits
 from rsfp_graph.workflows.runs import delete_run, restore_run
@@ -141,7 +143,11 @@ def train(
                 held_out=held_out,
                 executor=executor,
             )
-        _store(graph, run, predictor, Batch(proteome, knowledge, renumbered(hits, "target", targets)))
+            facts = read_facts(graph, knowledge.ontology)
+            proteins = Batch(proteome, knowledge, renumbered(hits, "target", targets))
+            # Only this machine has the language model's vectors.
+            with given_or_local(None if settings.embeddings else executor) as pool:
+                _store(graph, _Scoring(run, predictor.apart(), facts), proteins, pool)
 
         models = runs.read_models(graph)
         fitted = models.filter(run=name)
@@ -153,7 +159,12 @@ def train(
             run, state="publishing", models=sorted([*fitted["id"], *left_alone["id"]]), mean_aupr=mean_aupr
         )
         runs.write_run(graph, run)
-        return _publish(graph, run)
+        digests = payloads.digests_of(proteome)
+        if named:
+            below = set().union(*map(knowledge.ontology.descendants, named))
+            touched = payloads.proteins_scored_for(graph, {name, *models.filter("current")["run"]}, below)
+            digests = digests.filter(pl.col("protein").is_in(touched.implode()))
+        return _report(graph, run, publish(graph, name, run.models, scope=Scope(digests, facts)))
 
 
 def _whole_aspects(aspects: Iterable[str], named: Sequence[str]) -> list[str]:
@@ -177,7 +188,7 @@ def _finish_interrupted(graph: Graph, request: str) -> TrainingReport | None:
             delete_run(graph, run.name, force=True)
         elif run.state == "publishing":
             say(f"Run {run.name} was interrupted while publishing; finishing it.")
-            report = _publish(graph, run)
+            report = _report(graph, run, restore_run(graph, run.name))
             if run.request == request:
                 return report
     return None
@@ -234,17 +245,30 @@ def _choose_terms(
     return named
 
 
-def _store(graph: Graph, run: runs.Run, predictor: Predictor, proteins: Batch) -> None:
+@dataclass(frozen=True)
+class _Scoring:
+    run: runs.Run
+    predictor: Predictor
+    facts: Facts
+
+    def score(self, batch: Batch) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The batch's `SCORES`, and the calls that they come to."""
+        predictor = self.predictor.apart()
+        scores = run_scores(predictor, batch, None if self.run.aspects else predictor.terms)
+        of_run = scores.with_columns(run=pl.lit(self.run.name))
+        return scores, reconcile(of_run, self.facts, thresholds_of(predictor)).predicted[
+            "region", "term", "score"
+        ]
+
+
+def _store(graph: Graph, scoring: _Scoring, proteins: Batch, pool: Executor) -> None:
     """Score and store some proteins at a time, and then the models, which list their calls."""
-    facts, calls = read_facts(graph, proteins.own.ontology), []
+    run, predictor, calls = scoring.run, scoring.predictor, []
+    batches, ahead = tee(proteins.split(len(predictor.terms)))
     with stage("Scoring", proteins.proteome.proteins.height) as advance:
-        for batch in proteins.split():
-            scores = run_scores(predictor, batch, None if run.aspects else predictor.terms)
+        for (scores, called), batch in zip(pool.map(_Scoring.score, ahead, scoring), batches, strict=True):
             payloads.add_scores(graph, run.name, scores, batch.proteome)
-            predicted = reconcile(
-                scores.with_columns(run=pl.lit(run.name)), facts, thresholds_of(predictor)
-            ).predicted
-            calls.append(predicted.select("region", "term", "score"))
+            calls.append(called)
             advance(batch.proteome.proteins.height)
     with stage("Storing the models"):
         runs.add_models(graph, run.name, term_models(predictor, pl.concat(calls), bool(run.aspects)))
@@ -252,7 +276,6 @@ def _store(graph: Graph, run: runs.Run, predictor: Predictor, proteins: Batch) -
         payloads.add_predictor(graph, run.name, predictor, proteins.proteome.features)
 
 
-def _publish(graph: Graph, run: runs.Run) -> TrainingReport:
-    predictions = restore_run(graph, run.name)
+def _report(graph: Graph, run: runs.Run, predictions: int) -> TrainingReport:
     models = runs.read_models(graph).filter(run=run.name).drop("id", "run", "current")
     return TrainingReport(run.name, run.release, models, predictions)

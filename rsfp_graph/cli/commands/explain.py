@@ -8,6 +8,7 @@ import typer
 
 from rsfp_graph.cli.name_options import OrganismOption
 from rsfp_graph.cli.output import Format, FormatOption, console, print_rows, printable
+from rsfp_graph.cli.startup import import_plain_driver
 
 if TYPE_CHECKING:
     from rsfp_graph.workflows.explain import Explanation
@@ -27,6 +28,7 @@ def explain(
     format: FormatOption = Format.table,
 ) -> None:
     """Show why a region scores as it does for a term."""
+    import_plain_driver()
     import polars as pl
 
     from rsfp_graph.workflows.database import connect

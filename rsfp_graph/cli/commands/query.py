@@ -8,6 +8,7 @@ import typer
 
 from rsfp_graph.cli.name_options import OrganismOption
 from rsfp_graph.cli.output import Format, FormatOption, console, print_rows
+from rsfp_graph.cli.startup import import_plain_driver
 from rsfp_graph.errors import InputError
 from rsfp_graph.support.progress import say
 
@@ -46,6 +47,7 @@ def query(
     format: FormatOption = Format.table,
 ) -> None:
     """Ask a question of the library, or run Cypher. With neither, list the questions."""
+    import_plain_driver()
     from rsfp_graph.workflows.ask import find_question
 
     if name is not None and cypher is not None:

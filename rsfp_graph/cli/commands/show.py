@@ -9,6 +9,7 @@ import typer
 
 from rsfp_graph.cli.name_options import OrganismOption
 from rsfp_graph.cli.output import Format, FormatOption, print_rows
+from rsfp_graph.cli.startup import import_plain_driver
 
 app = typer.Typer()
 
@@ -24,6 +25,7 @@ def show(
     format: FormatOption = Format.table,
 ) -> None:
     """Draw a protein's regions, with what each is predicted to do."""
+    import_plain_driver()
     from rsfp_graph.cli.protein_drawing import print_protein
     from rsfp_graph.workflows.database import connect
     from rsfp_graph.workflows.show import describe_protein

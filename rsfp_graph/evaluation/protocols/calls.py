@@ -116,7 +116,9 @@ class CallTest:
             self.knowledge.ontology,
             stated.with_columns(region=None).select(STATEMENTS.names()).cast(STATEMENTS),
         )
-        scores = pl.concat(run_scores(predictor, batch, None) for batch in proteins.split())
+        scores = pl.concat(
+            run_scores(predictor, batch, None) for batch in proteins.split(len(predictor.terms))
+        )
         calls = reconcile(scores.with_columns(run=pl.lit("")), facts, thresholds_of(predictor)).predicted
         located = calls.cast({pl.Categorical: pl.String}).join(
             regions.select("start", "end", region="id"), on="region"

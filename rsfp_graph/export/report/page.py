@@ -9,7 +9,8 @@ from typing import Any
 import jinja2
 import polars as pl
 
-from rsfp_graph.biology.ontology import UNINFORMATIVE, Ontology
+from rsfp_graph.biology.codes import UNINFORMATIVE
+from rsfp_graph.biology.ontology import Ontology
 from rsfp_graph.biology.proteome import Proteome
 from rsfp_graph.biology.sites import CATALYSIS
 from rsfp_graph.biology.spans import UNASSIGNED

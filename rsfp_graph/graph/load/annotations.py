@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from rsfp_graph.biology.regions import regions_of_stretches
-from rsfp_graph.graph.bulk import ChangedEdges, NewEdges, Statement, Write, read_table
+from rsfp_graph.graph.bulk import ChangedEdges, DeletedEdges, NewEdges, Write, read_table
 from rsfp_graph.graph.load.history import corrections, dated, not_among, read_successors, read_wordings
 from rsfp_graph.graph.load.plan import LoadPlan, checksums, differing, within, without
 from rsfp_graph.graph.load.proteins import ORGANISM, Proteins
@@ -20,7 +20,6 @@ IDENTITY = [name for name in ANNOTATIONS if name not in ("date", "stated_term")]
 _ORIGINS = ("gaf", "disprot", "user", "uniprot")
 _EDGE_TYPES = {False: "ANNOTATED_WITH", True: "NOT_ANNOTATED_WITH"}
 _SCOPE = ["protein", "origin"]
-_DELETE = "MATCH ()-[e]->() WHERE elementId(e) = $edge[i] DELETE e"
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ def plan_annotations(
     releases = list(dict.fromkeys([*release_names(graph), plan.release]))
     after = dated(after, releases, plan.release, successors)
     withdrawals = [
-        Statement(_DELETE, withdrawn.filter(is_fleeting).select("protein", "edge")),
+        DeletedEdges(withdrawn.filter(is_fleeting).select("protein", "edge")),
         *corrections(wordings, after.drop_nulls("edge")),
     ]
     additions: list[Write] = [ChangedEdges(redated.select("protein", "edge", "date", "stated_term"))]

@@ -9,7 +9,7 @@ import polars as pl
 
 from rsfp_graph.biology.regions import Rule
 from rsfp_graph.errors import InputError
-from rsfp_graph.graph.bulk import Statement, Write, rows_in
+from rsfp_graph.graph.bulk import Statement, Write, by_protein, rows_in
 from rsfp_graph.graph.store import ROWS_PER_BATCH
 
 Mode = Literal["ask", "add", "replace"]
@@ -51,27 +51,14 @@ class LoadPlan:
         return rows_in(self.first + self.by_protein + self.last)
 
     def writes(self) -> list[Write]:
-        by_protein = [replace(write, frame=write.frame.drop("protein")) for write in self.by_protein]
-        return [write for write in self.first + by_protein + self.last if write.frame.height]
+        of_proteins = [replace(write, frame=write.frame.drop("protein")) for write in self.by_protein]
+        return [write for write in self.first + of_proteins + self.last if write.frame.height]
 
     def transactions(self) -> Iterator[list[Write]]:
         """The writes, in groups that must each be stored whole."""
         yield from _batches(self.first)
-        writes = [
-            replace(write, frame=write.frame.sort("protein", maintain_order=True))
-            for write in self.by_protein
-        ]
-        proteins = pl.concat([write.frame["protein"].unique() for write in writes]).unique().sort()
-        firsts = proteins.gather_every(_PROTEINS_PER_TRANSACTION)
-        cuts = [
-            [*write.frame["protein"].search_sorted(firsts, side="left"), write.frame.height]
-            for write in writes
-        ]
-        for chunk in range(len(firsts)):
-            yield [
-                replace(write, frame=write.frame[cut[chunk] : cut[chunk + 1]].drop("protein"))
-                for write, cut in zip(writes, cuts, strict=True)
-            ]
+        proteins = pl.concat([write.frame["protein"].unique() for write in self.by_protein]).unique().sort()
+        yield from by_protein(self.by_protein, proteins.gather_every(_PROTEINS_PER_TRANSACTION))
         yield from _batches(self.last)
 
     def check_replacement(self, what: str, *, stored: int, incoming: int, withdrawn: int) -> None:

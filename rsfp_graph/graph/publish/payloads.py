@@ -76,7 +76,7 @@ def read_weights(graph: Graph, run: str, terms: Collection[str] | None) -> list[
 
 def add_scores(graph: Graph, run: str, scores: pl.DataFrame, proteome: Proteome) -> None:
     """Store the `SCORES` of a proteome, with a digest of each protein as it was scored."""
-    digests, accessions = _digests(proteome), proteome.proteins["accession"]
+    digests, accessions = digests_of(proteome), proteome.proteins["accession"]
     rows = scores.join(digests, on="protein", maintain_order="left")
     payload = {
         "first": accessions[0],
@@ -91,14 +91,26 @@ def was_scored(graph: Graph, run: str, proteome: Proteome) -> np.ndarray:
     """Which proteins the run has scored as they are now, with or without a call."""
     query = f"""{_OF_RUN} WHERE payload.scores IS NOT NULL
         RETURN [coalesce(payload.scored, payload.scores)] AS scored"""
-    digests, stored = _digests(proteome), graph.table(query, {"scored": pl.Binary}, run=run)["scored"]
+    digests, stored = digests_of(proteome), graph.table(query, {"scored": pl.Binary}, run=run)["scored"]
     seen = pl.concat([digests.clear(), *(unpacked(rows).select(digests.columns).unique() for rows in stored)])
     return digests.select(pl.struct(pl.all()).is_in(seen.to_struct().implode())).to_series().to_numpy()
 
 
-def read_scores(graph: Graph, run: str, proteome: Proteome) -> pl.DataFrame:
+def proteins_scored_for(graph: Graph, runs: Collection[str], terms: Collection[str]) -> pl.Series:
+    """The proteins that one of the runs has a score for, of one of the terms."""
+    found = [SCORES.to_frame()["protein"]]
+    for run in runs:
+        query = f"{_OF_RUN} WHERE payload.scores IS NOT NULL RETURN [payload.scores] AS scores"
+        for stored in graph.table(query, {"scores": pl.Binary}, run=run)["scores"]:
+            found.append(
+                unpacked(stored, "protein", "term").filter(pl.col("term").is_in(list(terms)))["protein"]
+            )
+    return pl.concat(found).unique()
+
+
+def read_scores(graph: Graph, run: str, digests: pl.DataFrame) -> pl.DataFrame:
     """The run's `SCORES` for those of the proteins that are still, in every part, as it scored them."""
-    accessions = proteome.proteins["accession"]
+    accessions = digests["protein"].cast(pl.String)
     # Cypher orders text by UTF-16, and polars by UTF-8, so ranges are compared here.
     ranges = graph.rows(
         f"{_OF_RUN} WHERE payload.first IS NOT NULL RETURN payload.first AS first, payload.last AS last",
@@ -110,17 +122,15 @@ def read_scores(graph: Graph, run: str, proteome: Proteome) -> pl.DataFrame:
         if accessions.is_between(pl.lit(row["first"]), pl.lit(row["last"])).any()
     ]
     query = f"{_OF_RUN} WHERE payload.first IN $firsts RETURN [payload.scores] AS scores"
-    stored, digests = (
-        graph.table(query, {"scores": pl.Binary}, run=run, firsts=firsts)["scores"],
-        _digests(proteome),
-    )
+    stored = graph.table(query, {"scores": pl.Binary}, run=run, firsts=firsts)["scores"]
     unchanged = (
         unpacked(rows).join(digests, on=digests.columns, how="semi").drop("digest") for rows in stored
     )
     return pl.concat([SCORES.to_frame(), *unchanged])
 
 
-def _digests(proteome: Proteome) -> pl.DataFrame:
+def digests_of(proteome: Proteome) -> pl.DataFrame:
+    """protein and digest: by these, scores are known to be of a protein as it is now."""
     return proteome.proteins.select(
         protein=pl.col("accession").cast(pl.Categorical), digest=proteome.digests()
     )

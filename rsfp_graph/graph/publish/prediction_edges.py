@@ -4,17 +4,32 @@ Edges that stay are updated in place, so properties that users put on them survi
 none of ours is the user's own, and is neither read nor touched.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import polars as pl
 
-from rsfp_graph.graph.bulk import NewEdges, Statement, Write, fields, read_table
+from rsfp_graph.graph.bulk import (
+    ChangedEdges,
+    DeletedEdges,
+    NewEdges,
+    Statement,
+    Write,
+    by_protein,
+    fields,
+    read_table,
+)
 from rsfp_graph.graph.read.release import EACH_PROTEIN
 from rsfp_graph.graph.store import ROWS_PER_BATCH, Graph
 from rsfp_graph.predictions.calls import Reconciled
 
 _TEXT, _NUMBER, _FLAG, _TEXTS = pl.String(), pl.Float64(), pl.Boolean(), pl.List(pl.String)
 _KEY = ["protein", "source", "term"]
+_DEAREST_FIRST = (
+    ("evidence", "reasons"),
+    ("most_specific", "novel", "known", "scope", "via"),
+    ("score", "raw_score", "placement"),
+    ("run",),
+)
 
 _ADD_PART = """
 MATCH (region:Region {id: $region[i]})
@@ -44,25 +59,25 @@ class EdgeKind:
             CALL (source) {{ MATCH (source)-[edge:{self.type}]->(term) RETURN edge, term }}
             WITH * WHERE edge.run IN $runs"""
         key = {"protein": ("key", _TEXT), "source": ("source.id", _TEXT), "term": ("term.id", _TEXT)}
-        stored = read_table(graph, match, key | fields("edge", self.properties), accessions, runs=runs)
-        return _without_empty_lists(stored)
+        columns = key | fields("edge", self.properties) | {"edge": ("elementId(edge)", _TEXT)}
+        return read_table(graph, match, columns, accessions, runs=runs)
 
-    def changes(self, stored: pl.DataFrame, wanted: pl.DataFrame, runs: list[str]) -> list[Write]:
-        wanted = _without_empty_lists(wanted.select(stored.columns).cast(stored.schema))
-        differing = wanted.join(stored, on=stored.columns, how="anti", nulls_equal=True)
-        existing = f"""
-            MATCH (source:{self.label} {{id: $source[i]}})
-            CALL (source, i) {{ MATCH (source)-[edge:{self.type}]->(term) RETURN edge, term }}
-            WITH edge, i WHERE term.id = $term[i] AND edge.run IN $runs"""
-        values = ", ".join(f"{name}: ${name}[i]" for name in self.properties)
-        removed = stored.select(_KEY).join(wanted, on=_KEY, how="anti").sort(_KEY)
-        changed = differing.join(stored, on=_KEY, how="semi").sort(_KEY)
-        added = differing.join(stored, on=_KEY, how="anti").sort(_KEY)
-        return [
-            Statement(f"{existing} DELETE edge", removed, {"runs": runs}),
-            Statement(f"{existing} SET edge += {{{values}}}", changed, {"runs": runs}),
-            NewEdges(self.label, self.type, "GOTerm", added.rename({"term": "target"})),
+    def changes(self, stored: pl.DataFrame, wanted: pl.DataFrame) -> list[Write]:
+        schema = stored.drop("edge").schema
+        wanted = _without_empty_lists(wanted.select(schema.names()).cast(schema))
+        both = wanted.join(_without_empty_lists(stored), on=_KEY, suffix="_stored")
+        writes: list[Write] = [
+            DeletedEdges(stored.join(wanted, on=_KEY, how="anti").select("protein", "edge"))
         ]
+        # The server pays for each property that is set, changed or not, and most for lists.
+        names = list(self.properties)
+        for tier in _DEAREST_FIRST:
+            if own := [name for name in tier if name in names]:
+                differs = pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_stored")) for name in own)
+                writes.append(ChangedEdges(both.filter(differs).select("protein", "edge", *names)))
+                both, names = both.filter(~differs), [name for name in names if name not in own]
+        added = wanted.join(stored, on=_KEY, how="anti").sort(_KEY).rename({"term": "target"})
+        return [*writes, NewEdges(self.label, self.type, "GOTerm", added)]
 
 
 PREDICTED = EdgeKind(
@@ -98,29 +113,17 @@ def edge_changes(
     old_parts = LOCATES.read(graph, accessions, runs)
     new_parts = parts.select("protein", "source", "region", "start", "end").unique().sort("source")
     writes = [
-        *(
-            write
-            for kind, rows in edges
-            for write in kind.changes(kind.read(graph, accessions, runs), rows, runs)
-        ),
+        *(write for kind, rows in edges for write in kind.changes(kind.read(graph, accessions, runs), rows)),
         Statement(_ADD_PART, new_parts.join(old_parts, on="source", how="anti")),
-        *LOCATES.changes(old_parts, parts, runs),
+        *LOCATES.changes(old_parts, parts),
         Statement(
             _DROP_IDLE_PART,
             old_parts.select("protein", "source").unique().join(parts, on="source", how="anti"),
         ),
     ]
     sizes = pl.concat(write.frame["protein"] for write in writes).value_counts().sort("protein")
-    groups = sizes.group_by(pl.col("count").cum_sum() // ROWS_PER_BATCH, maintain_order=True).agg("protein")
-    return [
-        [
-            replace(
-                write, frame=write.frame.filter(pl.col("protein").is_in(proteins.implode())).drop("protein")
-            )
-            for write in writes
-        ]
-        for proteins in groups["protein"]
-    ]
+    firsts = sizes.filter((pl.col("count").cum_sum() // ROWS_PER_BATCH).is_first_distinct())["protein"]
+    return list(by_protein(writes, firsts))
 
 
 def count_predictions(graph: Graph) -> int:

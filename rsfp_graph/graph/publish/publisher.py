@@ -4,7 +4,8 @@ The edges are a function of the current models' stored scores and of the release
 and loading a release all end here. Only edges that differ are written, and a protein's change together.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ import polars as pl
 from rsfp_graph.biology.ontology import Ontology
 from rsfp_graph.graph.bulk import Write, read_table, write_side_by_side
 from rsfp_graph.graph.publish import runs
-from rsfp_graph.graph.publish.payloads import read_scores
+from rsfp_graph.graph.publish.payloads import digests_of, read_scores
 from rsfp_graph.graph.publish.prediction_edges import count_predictions, edge_changes
 from rsfp_graph.graph.read.release import read_accessions, read_ontology, read_proteome
 from rsfp_graph.graph.read.taxa import read_organisms, read_taxa
@@ -38,21 +39,43 @@ def read_facts(graph: Graph, ontology: Ontology, *, only_denials: bool = False) 
     return Facts(ontology, rows.cast(STATEMENTS).unique(), taxa, read_organisms(graph, taxa).cast(ORGANISMS))
 
 
+@dataclass(frozen=True)
+class Scope:
+    """The proteins whose edges may have to change, as `digests_of` gives them, and what is known today."""
+
+    digests: pl.DataFrame
+    facts: Facts
+
+
+def _everything(graph: Graph) -> Scope:
+    batches = read_accessions(graph).to_frame().iter_slices(PROTEINS_PER_BATCH)
+    with ThreadPoolExecutor(1) as beside:
+        facts = beside.submit(lambda: read_facts(graph, read_ontology(graph)))
+        digests = [digests_of(read_proteome(graph, accessions)) for (accessions,) in batches]
+    return Scope(pl.concat(digests) if digests else pl.DataFrame(), facts.result())
+
+
 def refresh_after_load(graph: Graph) -> None:
     """Bring the predictions in line with a new release's annotations, ontology and proteins."""
     if (current := runs.read_models(graph).filter("current")).height:
-        _write_edges(graph, current)
+        _write_edges(graph, current, _everything(graph))
 
 
-def publish(graph: Graph, run: str, model_ids: Iterable[str], state: runs.State = "publishing") -> int:
+def publish(
+    graph: Graph,
+    run: str,
+    model_ids: Iterable[str],
+    state: runs.State = "publishing",
+    scope: Scope | None = None,
+) -> int:
     """Make exactly these models current, one for each term. Returns the number of `PREDICTED` edges.
 
     Until that is done the run has the `state`, which tells every reader. If this is interrupted, calling it
-    again finishes the job.
+    again with no `scope` finishes the job.
     """
     models = runs.read_models(graph).filter(pl.col("id").is_in(list(model_ids)))
     runs.set_state(graph, run, state)
-    _write_edges(graph, models)
+    _write_edges(graph, models, scope or _everything(graph))
     with graph.transaction() as transaction:
         runs.make_current(transaction, models["id"].to_list())
         runs.set_state(transaction, run, "ready")
@@ -66,31 +89,28 @@ class _Plan:
     facts: Facts
     run_names: list[str]
 
-    def transactions(self, accessions: pl.Series) -> list[list[Write]]:
-        proteome, tables = (
-            read_proteome(self.graph, accessions),
-            [SCORES.to_frame().with_columns(run=pl.lit(None, pl.Categorical))],
-        )
-        for (run,), own in self.models.group_by("run") if proteome.proteins.height else ():
-            scores = read_scores(self.graph, str(run), proteome).filter(
+    def transactions(self, digests: pl.DataFrame) -> list[list[Write]]:
+        tables = [SCORES.to_frame().with_columns(run=pl.lit(None, pl.Categorical))]
+        for (run,), own in self.models.group_by("run"):
+            scores = read_scores(self.graph, str(run), digests).filter(
                 pl.col("term").is_in(own["term"].to_list())
             )
             tables.append(scores.with_columns(run=pl.lit(run, pl.Categorical)))
         thresholds = dict(self.models.filter("published").select("term", "threshold").iter_rows())
         wanted = reconcile(pl.concat(tables), self.facts, thresholds)
-        return edge_changes(self.graph, accessions, wanted, self.run_names)
+        return edge_changes(self.graph, digests["protein"].cast(pl.String), wanted, self.run_names)
 
 
-def _write_edges(graph: Graph, models: pl.DataFrame) -> None:
-    plan = _Plan(
-        graph, models, read_facts(graph, read_ontology(graph)), [run.name for run in runs.read_runs(graph)]
-    )
-    batches = [
-        batch.to_series() for batch in read_accessions(graph).to_frame().iter_slices(PROTEINS_PER_BATCH)
-    ]
+def _write_edges(graph: Graph, models: pl.DataFrame, scope: Scope) -> None:
+    plan = _Plan(graph, models, scope.facts, [run.name for run in runs.read_runs(graph)])
+    batches = list(scope.digests.iter_slices(PROTEINS_PER_BATCH))
     # One thread plans the next proteins while the server stores the last.
     with closing(Executor(1)) as ahead, stage("Writing predictions", len(batches)) as advance:
-        for transactions in ahead.map(_Plan.transactions, batches, plan):
-            for _ in write_side_by_side(graph, transactions):
-                pass
-            advance(1)
+
+        def transactions() -> Iterator[list[Write]]:
+            for planned in ahead.map(_Plan.transactions, batches, plan):
+                yield from planned
+                advance(1)
+
+        for _ in write_side_by_side(graph, transactions()):
+            pass

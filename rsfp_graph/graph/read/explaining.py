@@ -4,8 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from rsfp_graph.biology.labels import EXPERIMENTAL
-from rsfp_graph.graph.read.verdicts import VERDICT
+from rsfp_graph.biology.codes import EXPERIMENTAL
+from rsfp_graph.graph.read.fragments import VERDICT
 from rsfp_graph.graph.store import Graph
 from rsfp_graph.predictions.scores import PART
 

@@ -111,7 +111,7 @@ class AsOf:
 
 
 def read_ontology(graph: Graph, release: str | None = None) -> Ontology:
-    """The terms and their edges. Names and definitions are today's whatever the release."""
+    """The terms and their edges. Names are today's whatever the release, and definitions are left out."""
     as_of = AsOf(graph, release)
     still_in_use = "coalesce(t.until, '') IN $later"
     not_yet_revived = "t.was_obsolete_until IN $later AND NOT t.was_obsolete_since IN $later"
@@ -120,6 +120,7 @@ def read_ontology(graph: Graph, release: str | None = None) -> Ontology:
         "MATCH (t:GOTerm) WHERE NOT coalesce(t.since, '') IN $later",
         fields("t", TERMS)
         | {
+            "definition": ("null", pl.String),
             "obsolete": (f"(t.obsolete AND NOT {still_in_use}) OR ({not_yet_revived})", pl.Boolean),
             "replaced_by": (f"CASE WHEN NOT {still_in_use} THEN t.replaced_by END", TERMS["replaced_by"]),
         },

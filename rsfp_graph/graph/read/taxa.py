@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from rsfp_graph.biology.labels import EXPERIMENTAL
+from rsfp_graph.biology.codes import EXPERIMENTAL
 from rsfp_graph.biology.ontology import Ontology
 from rsfp_graph.biology.taxa import Taxa
 from rsfp_graph.graph.bulk import fields, read_table

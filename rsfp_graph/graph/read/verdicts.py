@@ -5,13 +5,6 @@ import polars as pl
 from rsfp_graph.graph.bulk import fields, read_table
 from rsfp_graph.graph.store import Graph
 
-VERDICT = """head(COLLECT {
-  MATCH (region)<-[:HAS_REGION*0..1]-()-[review:REVIEWED]->(judged)
-  WHERE judged = term OR review.verdict = 'reject' AND EXISTS { (term)-[:IS_A|PART_OF*]->(judged) }
-  RETURN review.verdict ORDER BY review.verdict DESC
-})"""
-"""Cypher for the verdict on `term` at `region`. A rejection covers narrower terms, and wins."""
-
 _TEXT = pl.String()
 _TERM = {"term": ("t.id", _TEXT)}
 

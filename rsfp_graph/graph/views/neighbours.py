@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rsfp_graph.biology.labels import BY_EXPERIMENT
-from rsfp_graph.biology.ontology import UNINFORMATIVE
+from rsfp_graph.biology.codes import BY_EXPERIMENT, UNINFORMATIVE
 from rsfp_graph.errors import InputError
 from rsfp_graph.graph.ask import names
 from rsfp_graph.graph.ask.answers import Answer, Limits, read_answer

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rsfp_graph.biology.labels import BY_EXPERIMENT
-from rsfp_graph.biology.ontology import UNINFORMATIVE
-from rsfp_graph.graph.read.verdicts import VERDICT
+from rsfp_graph.biology.codes import BY_EXPERIMENT, UNINFORMATIVE
+from rsfp_graph.graph.read.fragments import VERDICT
 from rsfp_graph.graph.store import Queries
 
 Rows = list[dict[str, Any]]

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from rsfp_graph.graph.read.verdicts import VERDICT
+from rsfp_graph.graph.read.fragments import VERDICT
 from rsfp_graph.graph.store import Queries
 
 _TERM = """MATCH (term:GOTerm {id: $term})

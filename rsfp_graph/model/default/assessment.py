@@ -33,20 +33,28 @@ CARRIED_OVER = "but its domains are carried over from a homologue, not found by 
 class Assessment:
     """Arrays run over `pairs`: all that evidence suggests, that is stated, or that was `asked` for.
 
-    The matches of the proteins in the mask `unscanned` are carried over from their homologues.
+    Only the terms in the mask `terms` are weighed. The matches of the proteins in the mask `unscanned` are
+    carried over from their homologues.
     """
 
     def __init__(
-        self, lines: Lines, combiner: Combiner, own: Knowledge, asked: sparse.csr_array, unscanned: np.ndarray
+        self,
+        lines: Lines,
+        combiner: Combiner,
+        own: Knowledge,
+        asked: sparse.csr_array,
+        unscanned: np.ndarray,
+        terms: np.ndarray,
     ) -> None:
         self.lines, self.combiner, self.terms = lines, combiner, lines.subjects.carriers.terms
         self.unscanned = unscanned
         self.own = OwnFacts(lines.subjects, own)
-        self.pairs = Pairs(
+        pairs = Pairs(
             *sparse.csr_array(lines.suggested + self.own.curated + self.own.with_site + asked)
             .sorted_indices()
             .nonzero()
         )
+        self.pairs = pairs.take(terms[pairs.term])
         self.losses = lines.sites.losses(self.pairs)
         dead = self.losses.is_not_null().to_numpy()
 

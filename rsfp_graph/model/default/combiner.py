@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
-from scipy import optimize
+import scipy
 from scipy.special import expit, log_expit
 
 from rsfp_graph.support.matrices import owners
@@ -109,19 +109,22 @@ def groups_of(has_model: np.ndarray, has_close_homologue: np.ndarray) -> np.ndar
 def fit_whether(evidence: Evidence, groups: np.ndarray, truth: np.ndarray, importance: np.ndarray) -> Weights:
     """The most probable weights, by Newton's method."""
     prior = np.outer([WHETHER_PRIOR.get(name, 0.0) for name in evidence.names], [1, 1, 0]).ravel()
-    design = (evidence.values[:, :, None] * groups[:, None]).reshape(len(truth), len(prior)).astype(float)
+    values = evidence.values.astype(float)
+    # The curvature only steers, so single precision will do.
+    design = (evidence.values[:, :, None] * groups[:, None]).reshape(len(truth), len(prior))
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds, shift = design @ weights, weights - prior
+        odds, shift = np.einsum("ij,ij->i", values @ weights.reshape(-1, GROUPS), groups), weights - prior
         value = -importance @ log_expit(np.where(truth, odds, -odds)) + WHETHER_PULL * shift @ shift / 2
-        return value, (importance * (expit(odds) - truth)) @ design + WHETHER_PULL * shift
+        slopes = (importance * (expit(odds) - truth))[:, None] * groups
+        return value, (values.T @ slopes).ravel() + WHETHER_PULL * shift
 
     def curvature(weights: np.ndarray) -> np.ndarray:
-        chance = expit(design @ weights)
-        scaled = design * np.sqrt(importance * chance * (1 - chance))[:, None]
+        chance = expit(design @ weights.astype(np.float32))
+        scaled = design * np.sqrt(importance * chance * (1 - chance), dtype=np.float32)[:, None]
         return scaled.T @ scaled + WHETHER_PULL * np.eye(len(prior))
 
-    found = optimize.minimize(loss, prior, jac=True, hess=curvature, method="trust-exact", tol=0.1).x
+    found = scipy.optimize.minimize(loss, prior, jac=True, hess=curvature, method="trust-exact", tol=0.1).x
     return dict(zip(evidence.names, found.reshape(-1, GROUPS).round(4).tolist(), strict=True))
 
 
@@ -140,7 +143,7 @@ def fit_where(
             found
         ) + WHERE_PULL * shift @ shift / 2, slopes @ values + WHERE_PULL * shift
 
-    found = optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", tol=1e-7).x
+    found = scipy.optimize.minimize(loss, prior, jac=True, method="L-BFGS-B", tol=1e-7).x
     return dict(zip(evidence.names, found.round(4).tolist(), strict=True))
 
 

@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.special import logit
 
 from rsfp_graph.biology.proteome import row_numbers
-from rsfp_graph.model.default.evidence import Inputs, Line, Pairs, Subjects, support
+from rsfp_graph.model.default.evidence import Inputs, Line, Pairs, Subjects
 from rsfp_graph.similarity.carried import ALIGNED
-from rsfp_graph.support.matrices import indicator
+from rsfp_graph.support.matrices import indicator, owners, spans
 
 LEAST_SUGGESTED = 0.02
 LEAST_SAID = 0.2
@@ -21,7 +21,7 @@ _NAMED_KINDS = ["domain", "family", "signature", ALIGNED]
 
 @dataclass(frozen=True, eq=False)
 class LinearScores:
-    """What the linear models say of some proteins, with a column for each of `terms`."""
+    """What the linear models say of some proteins, with a column for each of `terms`, all of one aspect."""
 
     terms: list[str]
     proteins: np.ndarray
@@ -40,11 +40,7 @@ class Learned(Line):
     def __init__(self, subjects: Subjects, scores: LinearScores) -> None:
         super().__init__(subjects)
         terms = row_numbers(self.carriers.terms.ids, pl.Series(scores.terms, dtype=pl.String))
-        ours = terms.is_not_null().to_numpy()
-        self._terms = terms.drop_nulls().to_numpy()
-        # A term with no model reads the last column, of zeros.
-        self._chances = np.pad(scores.proteins[:, ours], [(0, 0), (0, 1)])
-        self._logits = np.pad(scores.regions[:, ours], [(0, 0), (0, 1)])
+        self.scores, self._terms = scores, terms.to_numpy()
         self._column = np.full(len(self.carriers.terms), -1)
         self._column[self._terms] = np.arange(len(self._terms))
 
@@ -52,13 +48,12 @@ class Learned(Line):
         return self._column[terms] >= 0
 
     def suggested(self) -> sparse.csr_array:
-        protein, column = np.nonzero(self._chances >= LEAST_SUGGESTED)
-        return indicator(protein, self._terms[column], (len(self._chances), len(self._column)))
+        protein, column = np.nonzero(self.scores.proteins >= LEAST_SUGGESTED)
+        return indicator(protein, self._terms[column], (len(self.scores.proteins), len(self._column)))
 
     def whether(self, pairs: Pairs) -> Inputs:
-        carriers, column, modelled = self.carriers, self._column[pairs.term], self.has_model(pairs.term)
-        chance = self._chances[pairs.row, column]
-        best = np.maximum.reduceat(self._logits, self.subjects.proteome.offsets[:-1])[pairs.row, column]
+        carriers, modelled = self.carriers, self.has_model(pairs.term)
+        chance, best = self._values(self.scores.proteins, pairs), self._best_regions(pairs)
         own = self.subjects.counted_as_carrier(pairs)
         own_shown = self.subjects.counted_as_carrier(pairs, carriers.shown)
         others = carriers.counts[pairs.term] - own
@@ -74,11 +69,12 @@ class Learned(Line):
 
     def where(self, pairs: Pairs) -> Inputs:
         regions = self.subjects.proteome.regions
-        logits, wanted = sparse.csr_array(self._logits[:, :-1]), np.zeros(len(self._column))
-        wanted[pairs.term] = 1
-        stand_ins = sparse.csr_array(self._stand_ins @ sparse.diags_array(wanted))
+        starts = self._stand_ins.indptr
+        entries, offsets = spans(starts[pairs.term], np.diff(starts)[pairs.term])
+        pair = owners(offsets)
+        logits = self.scores.regions[pairs.row[pair], self._stand_ins.indices[entries]]
         return {
-            "logit": support(logits, stand_ins, pairs).total,
+            "logit": np.bincount(pair, self._stand_ins.data[entries] * logits, len(pairs.row)),
             "length": np.log((regions["end"] - regions["start"] + 1).to_numpy())[pairs.row],
             "named": regions["kind"].is_in(_NAMED_KINDS).to_numpy()[pairs.row],
         }
@@ -86,13 +82,23 @@ class Learned(Line):
     def reasons(self, pairs: Pairs, regions: np.ndarray) -> pl.Series:
         chance = pl.col("chance")
         phrase = pl.format("the term's own model, learned from whole proteins, gives {}", chance.round(2))
-        chances = pl.DataFrame({"chance": self._chances[pairs.row, self._column[pairs.term]]})
+        chances = pl.DataFrame({"chance": self._values(self.scores.proteins, pairs)})
         return chances.select(pl.when(chance >= LEAST_SAID).then(phrase)).to_series()
+
+    def _values(self, scores: np.ndarray, pairs: Pairs) -> np.ndarray:
+        """0 for a term with no model."""
+        values, modelled = np.zeros(len(pairs.row), np.float32), self.has_model(pairs.term)
+        values[modelled] = scores[pairs.row[modelled], self._column[pairs.term[modelled]]]
+        return values
+
+    def _best_regions(self, pairs: Pairs) -> np.ndarray:
+        on_regions, starts = pairs.on_regions(self.subjects.proteome.offsets)
+        return np.maximum.reduceat(self._values(self.scores.regions, on_regions), starts[:-1])
 
     @cached_property
     def _stand_ins(self) -> sparse.csr_array:
-        """Models × terms. A term with no model is placed by those above it, the narrowest most."""
+        """Terms × models. A term with no model is placed by those above it, the narrowest most."""
         above = self.carriers.terms.above[:, self._terms] * (1 / (self.carriers.counts[self._terms] + 1))
         shares = above * ((self._column < 0) / above.sum(axis=1).clip(1e-9))[:, None]
         own = indicator(self._terms, np.arange(len(self._terms)), shares.shape)
-        return sparse.csr_array((shares + own).T)
+        return sparse.csr_array(shares + own).sorted_indices()

@@ -1,14 +1,16 @@
 """Evidence from names: a "Shikimate kinase" domain suggests "shikimate kinase activity", with no carrier."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
+from rsfp_graph.biology.ontology import ASPECTS
 from rsfp_graph.biology.proteome import row_numbers
 from rsfp_graph.biology.regions import CURATED_SOURCES
 from rsfp_graph.features.vocabulary import inverse_frequency
+from rsfp_graph.model.default.carriers import Terms
 from rsfp_graph.model.default.evidence import Inputs, Line, Pairs, support, weights
 from rsfp_graph.support.matrices import indicator
 
@@ -57,17 +59,9 @@ class Names(Line):
         features, terms = self.subjects.proteome.features, self.carriers.terms
         used = pl.int_range(pl.len()).is_in(self.subjects.proteome.matches["feature"].unique().implode())
         names = features.select(pl.when(used, ~pl.col("source").is_in(CURATED_SOURCES)).then("name"))["name"]
-        of_terms = _words(terms.names)
-        vocabulary = of_terms["word"].value_counts().sort("word")
-        idf = inverse_frequency(vocabulary["count"].to_numpy(), len(terms))
-
-        def vectors(words: pl.DataFrame, height: int) -> tuple[sparse.csr_array, np.ndarray]:
-            known = words.with_columns(row_numbers(vocabulary["word"], words["word"])).drop_nulls()
-            rows = indicator(known["row"].to_numpy(), known["word"].to_numpy(), (height, len(idf))) * idf
-            return sparse.csr_array(rows), (rows**2).sum(axis=1)
-
-        term_words, term_size = vectors(of_terms, len(terms))
-        feature_words, feature_size = vectors(_words(names), features.height)
+        words = _term_words(terms)
+        term_words, term_size = words.of_terms
+        feature_words, feature_size = words.vectors(_words(names), features.height)
         shared = sparse.coo_array(feature_words @ term_words.T)
         kept = shared.data >= LEAST_SHARE * term_size[shared.col]
         feature, term, overlap = shared.row[kept], shared.col[kept], shared.data[kept]
@@ -78,9 +72,30 @@ class Names(Line):
         return share, cosine
 
 
+class _TermWords:
+    """The words of an aspect's names, each weighed by its rarity among them."""
+
+    def __init__(self, terms: Terms) -> None:
+        words = _words(terms.names)
+        counts = words["word"].value_counts().sort("word")
+        self.words, self.idf = counts["word"], inverse_frequency(counts["count"].to_numpy(), len(terms))
+        self.of_terms = self.vectors(words, len(terms))
+
+    def vectors(self, words: pl.DataFrame, height: int) -> tuple[sparse.csr_array, np.ndarray]:
+        """Names as rows, and each row's squared length."""
+        known = words.with_columns(row_numbers(self.words, words["word"])).drop_nulls()
+        shape = height, len(self.idf)
+        rows = indicator(known["row"].to_numpy(), known["word"].to_numpy(), shape) * self.idf
+        return sparse.csr_array(rows), (rows**2).sum(axis=1)
+
+
+_term_words = lru_cache(len(ASPECTS))(_TermWords)
+
+
 def _words(names: pl.Series) -> pl.DataFrame:
     """(row, word), in the singular, and with the two spellings of "synthase" as one."""
-    words = names.str.to_lowercase().str.extract_all(r"[\p{L}\p{N}]+").to_frame("word")
+    named = names.to_frame("word").with_row_index("row").drop_nulls()
+    words = named.with_columns(pl.col("word").str.to_lowercase().str.extract_all(r"[\p{L}\p{N}]+"))
     word = pl.col("word").str.replace(r"(ase|er|or)s$", "$1").str.replace("synthetase", "synthase")
-    plain = words.with_row_index("row").explode("word").with_columns(word)
+    plain = words.explode("word").with_columns(word)
     return plain.filter(~pl.col("word").is_in(_FILLERS)).unique()

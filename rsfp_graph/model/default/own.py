@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from rsfp_graph.biology.codes import EXPERIMENTAL
 from rsfp_graph.biology.knowledge import Knowledge
-from rsfp_graph.biology.labels import EXPERIMENTAL
 from rsfp_graph.model.default.carriers import SiteTable
 from rsfp_graph.model.default.evidence import Pairs, Subjects, support, weights
 

@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from rsfp_graph.biology.codes import BY_EXPERIMENT
 from rsfp_graph.biology.knowledge import Knowledge
-from rsfp_graph.biology.labels import BY_EXPERIMENT, EVIDENCE
+from rsfp_graph.biology.labels import EVIDENCE
 from rsfp_graph.biology.proteome import Proteome, renumbered
 from rsfp_graph.biology.sites import without_curated
 from rsfp_graph.similarity.carried import cut_by_alignments, with_carried_domains

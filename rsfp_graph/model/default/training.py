@@ -1,6 +1,7 @@
 """Fits the combiner on proteins that the linear models and the reference are kept from seeing."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from rsfp_graph.model.default.lines import Lines
 from rsfp_graph.model.default.own import OwnFacts
 from rsfp_graph.model.default.placement import LEAST_SITE_SHARE
 from rsfp_graph.model.training.metrics import HELD_OUT, held_out_figures
+from rsfp_graph.support.executor import Executor
 from rsfp_graph.support.matrices import indicator, owners, scramble
 
 ONE_NEGATIVE_IN = 4
@@ -39,10 +41,14 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class _Examples:
-    pairs: Pairs
+    term: np.ndarray
     evidence: Evidence
     groups: np.ndarray
     truth: np.ndarray
+
+    def thinned(self) -> "_Examples":
+        kept = _sampled(self.truth)
+        return _Examples(self.term[kept], self.evidence.take(kept), self.groups[kept], self.truth[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +60,18 @@ class _Choices:
     right: np.ndarray
 
 
+@dataclass(frozen=True, eq=False)
+class _Lessons:
+    """What one fold teaches. `judged` holds every pair, where the others hold only some of the negatives."""
+
+    examples: list[_Examples]
+    fusions: list[_Choices]
+    sites: list[_Choices]
+    judged: _Examples | None = None
+
+
 def fit_combiner(
-    carriers: Carriers, folds: list[Fold], *, reads_sequences: bool = False
+    carriers: Carriers, folds: list[Fold], pool: Executor, *, reads_sequences: bool = False
 ) -> tuple[Combiner, pl.DataFrame]:
     """The combiner, and each term's `HELD_OUT` figures with the judges' homologues hidden.
 
@@ -63,85 +79,105 @@ def fit_combiner(
     """
     if not folds:  # every label is a mapping's
         return Combiner.untrained(), HELD_OUT.to_frame()
-    apart, together, fusions, sites = [], [], [], []
-    positives = np.zeros(len(carriers.terms))
-    for fold in folds:
-        has = carriers.has[carriers.reference.rows_of(fold.proteome)]
-        positives += has.sum(axis=0)
-        # A new protein may have close relatives among the annotated ones, or none.
-        distant = Carriers(carriers.reference.without(fold.hidden), carriers.terms)
-        lines = Lines(Subjects(fold.proteome, distant, fold.hits), fold.linear)
-        apart.append(_examples(lines, has))
-        together.append(_examples(Lines(Subjects(fold.proteome, carriers, fold.hits), fold.linear), has))
-        fusions.append(_fusions(lines, has))
-        sites.append(_sites(lines, OwnFacts(lines.subjects, fold.knowledge)))
-    combiner = Combiner(
-        _fit_whether(apart + together, left_out=["vote_stated"]), _fit_where([fusions, sites])
+    kinds = [True] if reads_sequences else [True, False]
+    found = list(pool.map(_lessons, product(folds, kinds), carriers))
+    scanned, *unscanned = pool.map(
+        _fit, [(found[first :: len(kinds)], kind) for first, kind in enumerate(kinds)], None
     )
     taxa = pl.concat(fold.proteome.proteins["taxon"] for fold in folds).unique()
-    combiner = replace(combiner, organism=taxa[0] if len(taxa) == 1 else None)
-    if not reads_sequences:
-        combiner = _with_unscanned(combiner, carriers, folds)
+    combiner = replace(scanned, organism=taxa[0] if len(taxa) == 1 else None)
+    for own in unscanned:
+        combiner = replace(combiner, unscanned=own.whether, unscanned_where=own.where | {"logit": 0.0})
+    return combiner, _figures(combiner, carriers, folds, [each.judged for each in found if each.judged])
+
+
+def _figures(
+    combiner: Combiner, carriers: Carriers, folds: list[Fold], apart: list[_Examples]
+) -> pl.DataFrame:
     scores = [
         np.maximum(combiner.chances(each.evidence, each.groups), LEAST_IF_MAPPED * each.evidence["mapped"])
         for each in apart
     ]
     judged = pl.DataFrame(
         {
-            "term": carriers.terms.ids.gather(np.concatenate([each.pairs.term for each in apart])),
+            "term": carriers.terms.ids.gather(np.concatenate([each.term for each in apart])),
             "score": np.concatenate(scores),
             "truth": np.concatenate([each.truth for each in apart]),
         }
     )
-    counts = pl.DataFrame(
-        {"term": carriers.terms.ids, "positives": carriers.counts, "test_positives": positives}
+    judges = np.concatenate([carriers.reference.rows_of(fold.proteome) for fold in folds])
+    counts = {"positives": carriers.counts, "test_positives": carriers.has[judges].sum(axis=0)}
+    return held_out_figures(
+        judged, pl.DataFrame({"term": carriers.terms.ids, **counts}), len(judges), THRESHOLD
     )
-    return combiner, held_out_figures(
-        judged, counts, sum(fold.proteome.proteins.height for fold in folds), THRESHOLD
+
+
+def _lessons(carriers: Carriers, task: tuple[Fold, bool]) -> _Lessons:
+    """A new protein may have close relatives among the annotated ones, or none: both are tried."""
+    fold, scanned = task
+    distant = Carriers(carriers.reference.without(fold.hidden), carriers.terms)
+    return (_as_scanned if scanned else _as_unscanned)(fold, carriers, distant)
+
+
+def _as_scanned(fold: Fold, carriers: Carriers, distant: Carriers) -> _Lessons:
+    has = carriers.has[carriers.reference.rows_of(fold.proteome)]
+    apart, together = (
+        Lines(Subjects(fold.proteome, each, fold.hits), fold.linear) for each in (distant, carriers)
     )
+    judged = _examples(apart, has, thin=False)
+    sites = _sites(apart, OwnFacts(apart.subjects, fold.knowledge))
+    return _Lessons([judged.thinned(), _examples(together, has)], [_fusions(apart, has)], [sites], judged)
 
 
-def _examples(lines: Lines, has: sparse.csr_array) -> _Examples:
-    pairs = Pairs(*lines.suggested.nonzero())
-    return _Examples(pairs, lines.whether(pairs), lines.groups(pairs), pairs.values_in(has))
-
-
-def _with_unscanned(combiner: Combiner, carriers: Carriers, folds: list[Fold]) -> Combiner:
-    """Weights from the judges with their matches hidden. The linear models read those, so have no say."""
-    examples, fusions, sites = [], [], []
-    for fold in folds:
-        rows = carriers.reference.rows_of(fold.proteome)
+def _as_unscanned(fold: Fold, carriers: Carriers, distant: Carriers) -> _Lessons:
+    """With the judges' matches hidden. The linear models read those, so have no say."""
+    rows = carriers.reference.rows_of(fold.proteome)
+    far = fold.hits.filter(~fold.hidden[fold.hits["target"].to_numpy()])
+    unlocated = replace(
+        fold.knowledge, annotations=fold.knowledge.annotations.filter(pl.col("region").is_null())
+    )
+    both = _unscanned(fold, distant, far), _unscanned(fold, carriers, fold.hits)
+    return _Lessons(
         # Relatives' sites often come from one structure, so as truth they would flatter alignments.
-        has, stated = carriers.has[rows], carriers.stated[rows]
-        far = fold.hits.filter(~fold.hidden[fold.hits["target"].to_numpy()])
-        distant = _unscanned(fold, Carriers(carriers.reference.without(fold.hidden), carriers.terms), far)
-        unlocated = replace(
-            fold.knowledge, annotations=fold.knowledge.annotations.filter(pl.col("region").is_null())
-        )
-        for lines in (distant, _unscanned(fold, carriers, fold.hits)):
-            examples.append(_examples(lines, stated))
-            fusions.append(_fusions(lines, has, only_suggested=True))
-            sites.append(_sites(lines, OwnFacts(lines.subjects, unlocated)))
-    whether = _fit_whether(examples, left_out=OF_LINEAR_MODELS)
-    return replace(combiner, unscanned=whether, unscanned_where=_fit_where([fusions, sites]) | {"logit": 0.0})
+        [_examples(lines, carriers.stated[rows]) for lines in both],
+        [_fusions(lines, carriers.has[rows], only_suggested=True) for lines in both],
+        [_sites(lines, OwnFacts(lines.subjects, unlocated)) for lines in both],
+    )
+
+
+def _examples(lines: Lines, has: sparse.csr_array, thin: bool = True) -> _Examples:
+    pairs = Pairs(*lines.suggested.nonzero())
+    if thin:
+        pairs = pairs.take(_sampled(pairs.values_in(has)))
+    return _Examples(pairs.term, lines.whether(pairs), lines.groups(pairs), pairs.values_in(has))
+
+
+def _sampled(truth: np.ndarray) -> np.ndarray:
+    return truth | (scramble(np.arange(len(truth))) % ONE_NEGATIVE_IN == 0)
 
 
 def _unscanned(fold: Fold, carriers: Carriers, hits: pl.DataFrame) -> Lines:
     bare, reference = fold.proteome.without_matches(), carriers.reference
     proteome = reference.lend_domains(reference.lend_regions(bare, hits), hits)
     silence = (
-        np.zeros((rows.height, len(fold.linear.terms)), np.float32)
+        np.broadcast_to(np.float32(0), (rows.height, len(fold.linear.terms)))
         for rows in (bare.proteins, proteome.regions)
     )
     return Lines(Subjects(proteome, carriers, hits), LinearScores(fold.linear.terms, *silence))
 
 
-def _fit_whether(examples: list[_Examples], left_out: list[str]) -> dict[str, list[float]]:
-    truth = np.concatenate([each.truth for each in examples])
-    kept = truth | (scramble(np.arange(len(truth))) % ONE_NEGATIVE_IN == 0)
-    evidence = Evidence.joined([each.evidence for each in examples]).take(kept).without(left_out)
-    groups = np.vstack([each.groups for each in examples])[kept]
-    return fit_whether(evidence, groups, truth[kept], np.where(truth[kept], 1.0, ONE_NEGATIVE_IN))
+def _fit(_: None, task: tuple[list[_Lessons], bool]) -> Combiner:
+    folds, scanned = task
+    examples = [each for fold in folds for each in fold.examples]
+    truth, groups = (
+        np.concatenate([getattr(each, name) for each in examples]) for name in ("truth", "groups")
+    )
+    evidence = Evidence.joined([each.evidence for each in examples])
+    evidence = evidence.without(["vote_stated"] if scanned else OF_LINEAR_MODELS)
+    choices = [[each for fold in folds for each in getattr(fold, kind)] for kind in ("fusions", "sites")]
+    return Combiner(
+        fit_whether(evidence, groups, truth, np.where(truth, 1.0, ONE_NEGATIVE_IN)), _fit_where(choices)
+    )
 
 
 def _fusions(lines: Lines, has: sparse.csr_array, only_suggested: bool = False) -> _Choices:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from rsfp_graph.model.solver.design import Design
-from rsfp_graph.support.matrices import owners, spans
+from rsfp_graph.support.matrices import distinct_rows, owners, spans
 
 
 class Coefficients(NamedTuple):
@@ -40,6 +40,22 @@ class Level:
     def design(self) -> Design:
         return Design(self.tokens, self.offsets, self.context, self.dense)
 
+    @cached_property
+    def merged(self) -> tuple[Design, sparse.csr_array]:
+        """A design with fewer columns and the same minimum, and the basis that maps its weights to ours."""
+        tokens = _merging(self.tokens)
+        context = None if self.context is None else _merging(self.context)
+        design = Design(
+            self.tokens @ tokens,
+            self.offsets,
+            None if context is None else self.context @ context,
+            self.dense,
+        )
+        rest = sparse.eye_array(self.dense.shape[1] + 1, dtype=np.float32)
+        return design, sparse.block_diag(
+            [each for each in (tokens, context, rest) if each is not None], "csr"
+        )
+
     def of_proteins(self, proteins: np.ndarray) -> "Level":
         rows, offsets = spans(self.offsets[proteins], np.diff(self.offsets)[proteins])
         context = None if self.context is None else self.context[proteins]
@@ -57,6 +73,21 @@ class Level:
             np.append(self.offsets, self.offsets[-1] + other.offsets[1:]),
             None if self.context is None else sparse.vstack([self.context, other.context], "csr"),
         )
+
+
+def _merging(rows: sparse.csr_array) -> sparse.csr_array:
+    """Columns × sets of proportional ones, orthonormal. Penalised weights keep those proportions anyway.
+
+    The words of a rare family's name always come together, and many words occur in no row at all.
+    """
+    columns = sparse.csr_array(rows.T)
+    used = np.flatnonzero(np.diff(columns.indptr))
+    columns = columns[used]
+    sizes = columns.data[columns.indptr[:-1]]
+    columns.data = (columns.data / sizes[owners(columns.indptr)]).astype(np.float16).astype(np.float32)
+    firsts, sets = distinct_rows(columns)
+    shares = sizes / np.sqrt(np.bincount(sets, sizes**2))[sets]
+    return sparse.csr_array((shares, (used, sets)), (rows.shape[1], len(firsts)), dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ from rsfp_graph.biology.proteome import Proteome, row_numbers
 from rsfp_graph.biology.sites import without_sites
 from rsfp_graph.features.spaces import EMBEDDINGS
 from rsfp_graph.features.vocabulary import Vocabulary
-from rsfp_graph.model.base import PARTS, Contributions, Model, State, Tuning, Weights
+from rsfp_graph.model.base import Contributions, Model, State, Tuning, Weights
 from rsfp_graph.model.linear.contributions import Reasons
 from rsfp_graph.model.linear.inputs import Inputs, Reader
 from rsfp_graph.model.linear.levels import Level
@@ -30,6 +30,7 @@ from rsfp_graph.model.settings import Settings
 from rsfp_graph.model.solver import lbfgs
 from rsfp_graph.model.solver.cost import UNUSED, Cost, Objective, Targets
 from rsfp_graph.model.solver.coupling import Coupling
+from rsfp_graph.model.solver.design import Design
 from rsfp_graph.similarity.neighbours import Vectors
 from rsfp_graph.support.matrices import owners, scramble
 
@@ -40,7 +41,9 @@ SHARPNESS = 0.6  # of the pooling over regions: below 1, every region of a prote
 TUNING = {"protein_penalty": 0.07, "penalty": 0.4, "similarity": 30.0, "region": 0.1}
 GRID_STRENGTHS = (1.0, 0.3, 3.0)
 PART_PENALTY = 0.7
-MOST_PART_EXAMPLES = {0: 1500, 1: 400}  # proteins without and with the term
+# The model of parts reads this many proteins with the term, and ten times as many without, within bounds.
+MOST_POSITIVES, NEGATIVES_EACH, FEWEST_NEGATIVES, MOST_NEGATIVES = 400, 10, 400, 1500
+TOLERANCE = 1e-2  # fitting more closely changes no held-out figure
 SITE_REACH = 2  # a site's residue this close to a part makes it a positive example
 
 
@@ -102,9 +105,7 @@ class LinearModels(Model):
         )
         weights = {
             "whether": _regress(inputs.proteins, stated, protein_penalty, start.get("whether")),
-            "where": lbfgs.minimise(
-                Cost(inputs.regions.design, everything, objective, coupling), start.get("where")
-            ),
+            "where": _minimise(inputs.regions, everything, objective, start.get("where"), coupling),
         }
         if self.settings.embeddings:
             # The same blend as with matches, so that one calibration suits both kinds of protein.
@@ -113,6 +114,10 @@ class LinearModels(Model):
             where[-1] -= _pooling_gap(inputs.regions, weights["where"], everything)
             weights["bare"] = WHETHER_SHARE * whether + (1 - WHETHER_SHARE) * where
         return weights
+
+    def narrowed(self, inputs: Inputs, proteins: np.ndarray) -> Inputs:
+        levels = {name: getattr(inputs, name).of_proteins(proteins) for name in ("proteins", "regions")}
+        return replace(inputs, **levels)
 
     def fit_parts(self, inputs: Inputs, labels: Labels, sites: pl.DataFrame) -> Weights:
         """A protein's label is that of its best parts. Where its site is known, each part has a label too."""
@@ -145,20 +150,17 @@ class LinearModels(Model):
         own[keywords : 2 * keywords] = 0
         return inputs.regions.design.logits(own)
 
-    def part_logits(self, inputs: Inputs, weights: Weights, regions: np.ndarray) -> pl.DataFrame:
-        """`PARTS` by the model of parts alone. A region too short to divide has none."""
+    def divided(self, inputs: Inputs, regions: np.ndarray) -> tuple[pl.DataFrame, Design]:
+        """The regions' `PARTS`, with no score, and their rows. A region too short to divide has none."""
         regions = regions[np.diff(cut_parts(inputs.stretches.take(regions))[1]) > 1]
-        if not len(regions):
-            return PARTS.to_frame()
         parts, offsets = cut_parts(inputs.stretches.take(regions))
-        logits = self.reader.parts(inputs, parts).design.logits(weights["parts"])[:, 0]
-        return pl.DataFrame([regions[owners(offsets)], parts.start, parts.end, logits], PARTS.names()).cast(
-            PARTS
-        )
+        places = {"region": regions[owners(offsets)], "start": parts.start, "end": parts.end}
+        return pl.DataFrame(places).cast(pl.Int32), self.reader.parts(inputs, parts).design
 
     def parts(self, inputs: Inputs, weights: Weights, regions: np.ndarray) -> pl.DataFrame:
         """A part never outscores its region."""
-        parts = self.part_logits(inputs, weights, regions)
+        parts, design = self.divided(inputs, regions)
+        parts = parts.with_columns(score=design.logits(weights["parts"])[:, 0])
         if parts.is_empty():
             return parts
         some = inputs.around(parts["region"].to_numpy())
@@ -182,7 +184,19 @@ def _regress(
 ) -> np.ndarray:
     """Minimise Σ log loss + penalty × ‖θ‖², pooling the rows of each protein."""
     objective = Objective(loss="log", sharpness=1.0, penalty=penalty / targets.counted)
-    return lbfgs.minimise(Cost(level.design, targets, objective), start)
+    return _minimise(level, targets, objective, start)
+
+
+def _minimise(
+    level: Level,
+    targets: Targets,
+    objective: Objective,
+    start: np.ndarray | None,
+    coupling: Coupling | None = None,
+) -> np.ndarray:
+    design, basis = level.merged
+    cost = Cost(design, targets, objective, coupling)
+    return basis @ lbfgs.minimise(cost, None if start is None else basis.T @ start, tolerance=TOLERANCE)
 
 
 def _pooling_gap(regions: Level, weights: np.ndarray, targets: Targets) -> np.ndarray:
@@ -198,7 +212,8 @@ def _bounded_sample(targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each term's targets, thinned in a fixed order, and how far that raises its log-odds."""
     order = np.argsort(scramble(np.arange(len(targets))))
     shuffled, kept_share = targets[order], {}
-    for label, most in MOST_PART_EXAMPLES.items():
+    negatives = np.clip(NEGATIVES_EACH * (targets == 1).sum(axis=0), FEWEST_NEGATIVES, MOST_NEGATIVES)
+    for label, most in enumerate([negatives, MOST_POSITIVES]):
         seen = np.cumsum(shuffled == label, axis=0, dtype=np.int32)
         shuffled[(shuffled == label) & (seen > most)] = UNUSED
         kept_share[label] = most / np.maximum(seen[-1], most)

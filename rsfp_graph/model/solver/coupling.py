@@ -43,6 +43,15 @@ class Coupling:
         pairs = self.matrix.tocoo(copy=False)
         return self.members[pairs.row], self.members[pairs.col], pairs.data
 
+    def among(self, kept: np.ndarray) -> "Coupling":
+        """The term on the rows of a mask. Their edges stand for all, so the total strength stays."""
+        first, second, strengths = self.pairs()
+        inside, place = kept[first] & kept[second], np.cumsum(kept) - 1
+        scale = np.float32(len(inside) / max(inside.sum(), 1))
+        return Coupling.between(
+            place[first[inside]], place[second[inside]], scale * strengths[inside], int(kept.sum())
+        )
+
     def on_points(self, design: Design) -> "Coupling":
         """The same term between the design's points. Edges between equal rows cost nothing, and vanish."""
         if self.size != design.rows:

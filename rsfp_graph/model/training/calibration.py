@@ -6,7 +6,7 @@ is often not annotated. A prior keeps a term with few positives close to the cur
 """
 
 import numpy as np
-from scipy import optimize
+import scipy
 from scipy.special import expit, log_expit
 
 BEND = -1.5  # the logit around which one slope gives way to the other
@@ -26,7 +26,7 @@ def fit_calibration(logits: np.ndarray, truth: np.ndarray) -> np.ndarray:
         return value, (expit(odds) - truth) @ basis + surprise / PRIOR_SPREAD
 
     bounds = [(LEAST_SLOPE, None), (LEAST_SLOPE, None), (None, None)]
-    return optimize.minimize(loss, PRIOR_MEAN, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return scipy.optimize.minimize(loss, PRIOR_MEAN, jac=True, method="L-BFGS-B", bounds=bounds).x
 
 
 def calibrate(logits: np.ndarray, parameters: np.ndarray) -> np.ndarray:

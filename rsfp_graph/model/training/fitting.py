@@ -16,7 +16,7 @@ from rsfp_graph.model.default.combination import Combination
 from rsfp_graph.model.default.learned import LinearScores
 from rsfp_graph.model.default.reference import Reference, annotated_proteins
 from rsfp_graph.model.default.training import Fold, fit_combiner
-from rsfp_graph.model.predictor import MODEL_TYPES, Encoder, Predictor
+from rsfp_graph.model.predictor import MODEL_TYPES, Encoder, Predictor, TermFit
 from rsfp_graph.model.settings import Settings
 from rsfp_graph.model.solver.coupling import Coupling
 from rsfp_graph.model.training.validation import Job, fit_terms
@@ -87,16 +87,54 @@ def fit(
         folds = np.where(held_out, -1, dealt)
         unread = unread_proteins(proteome, knowledge, settings)
         labels, read = labels.without(unread), knowledge.without(unread)
-        judges = _judges(proteome, read, labels) if settings.model == "default" else {}
         models = [model for model in (encoder.model.seed_model(), encoder.model) if model]
-        everyone = np.any([np.zeros_like(held_out), *judges.values()], axis=0)
-        fits, scores = fit_terms(Job(models, inputs, coupling, labels, folds, read.sites, everyone), pool)
-        combination = None
-        if judges:
-            with stage("Weighing the evidence"):
-                combination = _combine(proteome, knowledge, settings, hits, folds, judges, scores)
+        job = Job(models, inputs, coupling, labels, folds, read.sites, np.zeros_like(held_out))
+        if settings.model == "default":
+            fits, combination = _fit_aspects(job, proteome, knowledge, read, hits, pool)
+        else:
+            fits, combination = fit_terms(job, pool)[0], None
     split = proteome.proteins.select("accession", fold=pl.Series(folds, dtype=pl.Int32))
     return Predictor(encoder, split, fits, combination)
+
+
+def _fit_aspects(
+    job: Job, proteome: Proteome, knowledge: Knowledge, read: Knowledge, hits: pl.DataFrame, pool: Executor
+) -> tuple[list[TermFit], Combination]:
+    """In turn, so that one aspect's scores are held at a time. The linear models learn from `read`."""
+    settings, labels, folds = job.models[-1].settings, job.labels, job.folds
+    reference, targets = (
+        Reference.of(proteome, knowledge, settings.evidence),
+        annotated_proteins(proteome, knowledge),
+    )
+    judges, protein = _judges(proteome, read, labels), owners(proteome.offsets)
+    ontology = knowledge.ontology.cut_down(pl.col("aspect").is_in(list(judges)))
+
+    def fold(scores: LinearScores, scored: np.ndarray, number: int) -> Fold:
+        chosen = scored & (folds == number)
+        linear = replace(
+            scores,
+            proteins=scores.proteins[chosen[scored]],
+            regions=scores.regions[chosen[protein][scored[protein]]],
+        )
+        some = proteome.subset(chosen), knowledge.subset(proteome, chosen), hits_among(hits, chosen, targets)
+        return Fold(*some, linear, folds[targets] == number)
+
+    fits, combiners, figures = {}, {}, []
+    for aspect, own in judges.items():
+        of_aspect = labels.select(np.flatnonzero(labels.aspects == ASPECTS.index(aspect)))
+        found, scores = fit_terms(replace(job, labels=of_aspect, judges=own), pool)
+        with stage("Weighing the evidence"):
+            judged = [fold(scores, own, number) for number in np.unique(folds[own])]
+            del scores
+            carriers = Carriers(reference, Terms(ontology, aspect))
+            combiners[aspect], held_out = fit_combiner(
+                carriers, judged, pool, reads_sequences=bool(settings.embeddings)
+            )
+        fits |= {fit.term: fit for fit in found}
+        figures.append(held_out)
+    return [fits[term] for term in labels.terms], Combination(
+        ontology, reference, combiners, pl.concat(figures)
+    )
 
 
 def _judges(proteome: Proteome, knowledge: Knowledge, labels: Labels) -> dict[str, np.ndarray]:
@@ -109,40 +147,3 @@ def _judges(proteome: Proteome, knowledge: Knowledge, labels: Labels) -> dict[st
         )
         judges[ASPECTS[aspect]] = np.isin(np.arange(len(order)), order[able[order]][:MOST_JUDGES])
     return judges
-
-
-def _combine(
-    proteome: Proteome,
-    knowledge: Knowledge,
-    settings: Settings,
-    hits: pl.DataFrame,
-    folds: np.ndarray,
-    judges: dict[str, np.ndarray],
-    scores: LinearScores,
-) -> Combination:
-    reference, targets = (
-        Reference.of(proteome, knowledge, settings.evidence),
-        annotated_proteins(proteome, knowledge),
-    )
-    ontology = knowledge.ontology.cut_down(pl.col("aspect").is_in(list(judges)))
-    scored, protein = np.any(list(judges.values()), axis=0), owners(proteome.offsets)
-
-    def fold(chosen: np.ndarray, number: int) -> Fold:
-        linear = replace(
-            scores,
-            proteins=scores.proteins[chosen[scored]],
-            regions=scores.regions[chosen[protein][scored[protein]]],
-        )
-        some = proteome.subset(chosen), knowledge.subset(proteome, chosen), hits_among(hits, chosen, targets)
-        return Fold(*some, linear, folds[targets] == number)
-
-    fitted = {
-        aspect: fit_combiner(
-            Carriers(reference, Terms(ontology, aspect)),
-            [fold(own & (folds == number), number) for number in np.unique(folds[own])],
-            reads_sequences=bool(settings.embeddings),
-        )
-        for aspect, own in judges.items()
-    }
-    combiners = {aspect: combiner for aspect, (combiner, _) in fitted.items()}
-    return Combination(ontology, reference, combiners, pl.concat(figures for _, figures in fitted.values()))

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from rsfp_graph.biology.labels import Labels
 from rsfp_graph.model.base import Model, Tuning, Weights
@@ -20,7 +21,7 @@ from rsfp_graph.model.solver.lanes import WIDTH
 from rsfp_graph.model.training.calibration import fit_calibration
 from rsfp_graph.model.training.metrics import average_precision, validate
 from rsfp_graph.support.executor import Executor
-from rsfp_graph.support.matrices import owners
+from rsfp_graph.support.matrices import distinct_rows, owners
 from rsfp_graph.support.progress import Advance, stage
 
 WEIGHT_STEPS = 32  # to a unit of log-odds
@@ -39,40 +40,69 @@ class Job:
     judges: np.ndarray
     """A mask of the proteins whose out-of-fold scores the combiner will learn from."""
 
+    narrowed: dict[int, tuple[Any, Coupling | None]] = field(default_factory=dict)
+    """Each fold's inputs and coupling, made when a task first needs them."""
+
     @property
     def judged_regions(self) -> np.ndarray:
         return np.flatnonzero(self.judges[owners(self.labels.offsets)])
+
+    def without_fold(self, fold: int, labels: Labels) -> tuple[Any, Labels, Coupling | None]:
+        """What a validation fit learns from."""
+        kept = (self.folds != fold) & (self.folds >= 0)
+        if fold not in self.narrowed:
+            inputs = self.models[-1].narrowed(self.inputs, np.flatnonzero(kept))
+            if inputs is None:
+                return self.inputs, labels.without(~kept), self.coupling
+            coupling = self.coupling and self.coupling.among(kept[owners(labels.offsets)])
+            self.narrowed[fold] = inputs, coupling
+        inputs, coupling = self.narrowed[fold]
+        return inputs, labels.subset(kept), coupling
 
 
 def fit_terms(job: Job, pool: Executor) -> tuple[list[TermFit], LinearScores]:
     """The terms' fits, and the judges' scores by the fits that left them out."""
     terms, validation_folds = job.labels.terms, job.models[0].settings.validation_folds
-    starts = range(0, len(terms), WIDTH)
+    fitted, twin = _distinct_terms(job)
+    starts = range(0, len(fitted), WIDTH)
     rounds = 1 + validation_folds * sum(len(model.grid()) for model in job.models)
-    fits: list[TermFit] = []
+    fits: dict[str, TermFit] = {}
     proteins = np.empty((job.judges.sum(), len(terms)), np.float32)
     regions = np.empty((len(job.judged_regions), len(terms)), np.float32)
     with stage(f"Fitting {len(terms)} terms", len(starts) * rounds) as advance:
-        blocks: Iterator[_Block] = (_Block(slice(start, start + WIDTH)) for start in starts)
+        blocks: Iterator[_Block] = (_Block(fitted[start : start + WIDTH]) for start in starts)
         for model in range(len(job.models)):
             blocks = _search(pool, job, model, blocks, advance)
         blocks, ahead = tee(blocks)
         for finished, block in zip(pool.map(_finish, ahead, job), blocks, strict=True):
-            logits = block.held_out["proteins"][job.judges].T
-            proteins[:, block.columns] = np.transpose(
-                [fit.probabilities(own) for fit, own in zip(finished, logits, strict=True)]
-            )
-            regions[:, block.columns] = block.held_out["regions"]
-            fits += finished
+            logits = block.held_out["proteins"][job.judges]
+            for place, (column, fit) in enumerate(zip(block.columns, finished, strict=True)):
+                for same in np.flatnonzero(twin == column):
+                    fits[terms[same]] = fit if same == column else fit.for_term(terms[same])
+                    proteins[:, same] = fit.probabilities(logits[:, place])
+                    regions[:, same] = block.held_out["regions"][:, place]
             advance(1)
-    return fits, LinearScores(terms, proteins, regions)
+    return [fits[term] for term in terms], LinearScores(terms, proteins, regions)
+
+
+def _distinct_terms(job: Job) -> tuple[np.ndarray, np.ndarray]:
+    """The columns to fit, and for every column the one of them that has the same labels.
+
+    A block runs until its slowest term is done, so terms of like size go together, and those with sites.
+    """
+    labels, terms = job.labels, pl.Series(job.labels.terms)
+    has_sites = terms.is_in(job.sites["term"].implode()).to_numpy()
+    unique = has_sites | terms.is_in(job.models[-1].settings.whole_protein_terms).to_numpy()
+    marks = sparse.csc_array([labels.aspects, unique * np.arange(1, len(terms) + 1)], dtype=np.float32)
+    firsts, sets = distinct_rows(sparse.vstack([labels.stated, labels.regions, marks], "csc").T)
+    return firsts[np.lexsort((np.diff(labels.proteins.indptr)[firsts], has_sites[firsts]))], firsts[sets]
 
 
 @dataclass(frozen=True, eq=False)
 class _Block:
     """Some terms, and what validation has found for them so far."""
 
-    columns: slice
+    columns: np.ndarray
     tuning: Tuning = field(default_factory=dict)
     start: Weights | None = None
     held_out: dict[str, np.ndarray] = field(default_factory=dict)
@@ -82,7 +112,7 @@ class _Block:
 @dataclass(frozen=True, eq=False)
 class _Trial:
     model: int
-    columns: slice
+    columns: np.ndarray
     tuning: Tuning
     fold: int
 
@@ -94,8 +124,9 @@ def _search(
     grid, folds = job.models[model].grid(), range(job.models[model].settings.validation_folds)
 
     def tuning_at(block: _Block, point: dict[str, float]) -> Tuning:
-        terms = len(job.labels.terms[block.columns])
-        return block.tuning | {name: np.full(terms, float(value)) for name, value in point.items()}
+        return block.tuning | {
+            name: np.full(len(block.columns), float(value)) for name, value in point.items()
+        }
 
     blocks, ahead = tee(blocks)
     trials = (
@@ -110,11 +141,13 @@ def _search(
             logits = {
                 name: np.zeros((len(rows), len(labels.terms)), np.float32) for name, rows in fold_of.items()
             }
+            mean: Weights = {}
             for fold, (weights, held_out) in zip(folds, islice(results, len(folds)), strict=True):
                 for name, rows in fold_of.items():
                     logits[name][rows == fold] = held_out[name]
-                tried = _Block(block.columns, tuning_at(block, point), weights, logits)
+                mean = {name: mean.get(name, 0) + own / len(folds) for name, own in weights.items()}
                 advance(1)
+            tried = _Block(block.columns, tuning_at(block, point), mean, logits)
             aupr = np.array([average_precision(*pair) for pair in _judged(labels, logits["proteins"])])
             best = tried if best is block else _choose(aupr > best_aupr, tried, best)
             best_aupr = np.maximum(aupr, best_aupr)
@@ -139,10 +172,10 @@ def _judged(labels: Labels, logits: np.ndarray) -> Iterator[tuple[np.ndarray, np
 
 def _run_trial(job: Job, trial: _Trial) -> tuple[Weights, dict[str, np.ndarray]]:
     model, left_out = job.models[trial.model], job.folds == trial.fold
-    labels = job.labels.select(trial.columns).without(left_out)
+    labels = job.labels.select(trial.columns)
     # No start is given: weights from another fold have seen this one's labels.
     weights = model.fit(
-        job.inputs, labels, job.coupling, trial.tuning, 1 - 1 / model.settings.validation_folds
+        *job.without_fold(trial.fold, labels), trial.tuning, 1 - 1 / model.settings.validation_folds
     )
     regions = np.flatnonzero((left_out & job.judges)[owners(labels.offsets)])
     return weights, {
@@ -165,7 +198,7 @@ def _finish(job: Job, block: _Block) -> list[TermFit]:
     for column, (truth, logits) in enumerate(_judged(labels, block.held_out["proteins"])):
         calibration = fit_calibration(logits.astype(np.float64), truth)
         fits.append(
-            TermFit(
+            TermFit.of(
                 **asdict(validate(truth, calibrated(logits, calibration))),
                 term=labels.terms[column],
                 positives=int(np.diff(labels.proteins.indptr)[column]),

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from rsfp_graph.biology.codes import UNINFORMATIVE
 from rsfp_graph.biology.enrichment import folded_into, over_representation
-from rsfp_graph.biology.ontology import UNINFORMATIVE, Ontology
+from rsfp_graph.biology.ontology import Ontology
 from rsfp_graph.errors import InputError
 from rsfp_graph.export.calls import OWN_SCORE
 from rsfp_graph.figures.drawable import Drawable

@@ -5,7 +5,7 @@ from goatools.go_enrichment import GOEnrichmentStudy
 from goatools.obo_parser import GODag
 
 import rsfp_graph
-from rsfp_graph.biology.ontology import UNINFORMATIVE
+from rsfp_graph.biology.codes import UNINFORMATIVE
 
 
 def test_goatools_gives_the_same_counts_and_p_values(yeast_graph, data, tmp_path):

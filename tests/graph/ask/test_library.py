@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from rsfp_graph.biology.labels import EXPERIMENTAL
-from rsfp_graph.biology.ontology import UNINFORMATIVE
+from rsfp_graph.biology.codes import EXPERIMENTAL, UNINFORMATIVE
 from rsfp_graph.graph.ask.guard import plan_steps, require_modest, require_read_only
 from rsfp_graph.graph.views.overview import example_values
 from rsfp_graph.workflows.ask import Limits, answer, ask, questions
