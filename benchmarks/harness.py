@@ -7,7 +7,7 @@ its peer in the same run, and raises if their answers differ.
 import os
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,16 +15,12 @@ from typing import Any
 
 from rsfp_graph.biology.knowledge import Knowledge
 from rsfp_graph.biology.proteome import Proteome
-from rsfp_graph.simulate.release import Simulated, simulate
 from rsfp_loaders import read_release
 from tests.helpers import old_release
 
 YEASTS = "two yeasts"
 LARGE = "large release"
-PAPER_DEMO = "paper's demo data"
 SIMULATED_KIND = "simulated"
-SIMULATED = f"{SIMULATED_KIND}, 73,224 proteins"
-PAPER_SIZE = 73_224
 _LARGE_FILES = [
     *("human/*", "reference/*", "taxa/*", "yeast/sgd_2026*", "yeast/uniprot*", "pombe/pombase*"),
     *(
@@ -52,35 +48,27 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Data:
-    """`real` is the folder of real data, `scratch` one to write in; `quick` leaves out simulated releases."""
+    """`real` is the folder of real data, and `scratch` one to write in."""
 
     real: Path
     scratch: Path
-    quick: bool = False
+    releases: Sequence[str] = (YEASTS, LARGE)
+    rounds: int = 2
+    """How often each side takes its turn at the slow work."""
 
     @classmethod
-    def from_environment(cls, scratch: Path, quick: bool = False) -> "Data":
+    def from_environment(cls, scratch: Path, **choices: Any) -> "Data":
         beside_checkout = Path(__file__).resolve().parents[2] / "shared" / "data"
-        return cls(Path(os.environ.get("RSFP_TEST_DATA") or beside_checkout), scratch, quick)
-
-    @property
-    def releases(self) -> list[str]:
-        """The names of the releases to measure on."""
-        return [YEASTS] if self.quick else [YEASTS, SIMULATED]
+        return cls(Path(os.environ.get("RSFP_TEST_DATA") or beside_checkout).resolve(), scratch, **choices)
 
     def files(self, release: str) -> list[Path]:
         if release == LARGE:
             return [path for pattern in _LARGE_FILES for path in sorted(self.real.glob(pattern))]
-        return old_release(self.real) if release == YEASTS else simulated(self.scratch, PAPER_SIZE).old
+        return old_release(self.real)
 
     def arrays(self, release: str) -> tuple[Proteome, Knowledge]:
         """A release as a model reads it, with no database."""
         return _arrays(tuple(self.files(release)))
-
-
-@cache
-def simulated(scratch: Path, proteins: int) -> Simulated:
-    return simulate(scratch / f"simulated-{proteins}", proteins)
 
 
 @cache
@@ -98,3 +86,12 @@ def timed(job: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
         result = job()
         seconds.append(time.perf_counter() - started)
     return statistics.median(seconds), result
+
+
+def in_turn(peer: Callable[[], Any], ours: Callable[[], Any], rounds: int) -> list[tuple[float, Any]]:
+    """`timed` for the peer and for us. They take turns, and turns at going first."""
+    results: tuple[list[tuple[float, Any]], ...] = [], []
+    for turn in range(rounds):
+        for side in (turn % 2, 1 - turn % 2):
+            results[side].append(timed((peer, ours)[side]))
+    return [(statistics.median(seconds for seconds, _ in own), own[-1][1]) for own in results]

@@ -22,11 +22,12 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmarks.harness import LARGE, SIMULATED_KIND, YEASTS, Data, simulated
+from benchmarks.harness import LARGE, SIMULATED_KIND, YEASTS, Data
 from benchmarks.scaling_curves import draw_curves
 from rsfp_graph.cli.output import print_rows
 from rsfp_graph.graph.server.local import LocalServer
 from rsfp_graph.graph.store import connect
+from rsfp_graph.simulate.release import simulate
 
 # Ever more terms of the two yeasts.
 TERM_CHOICES = {"few": ["--min-positives", "300"], "function": [], "all": ["--aspect", "all"]}
@@ -72,7 +73,7 @@ def measure(folder: Path, kind: str, files: Callable[[], list[Path]], options: S
 
 
 def simulated_files(folder: Path, proteins: int) -> list[Path]:
-    return simulated(folder, proteins).old
+    return simulate(folder / f"simulated-{proteins}", proteins).old
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 from benchmarks.graphs import census, fresh_graph, planned_writes
-from benchmarks.harness import YEASTS, Data, Measurement, timed
+from benchmarks.harness import YEASTS, Data, Measurement, in_turn, timed
 from benchmarks.next_release import with_changed_proteins
 from rsfp_graph.graph.bulk import NewEdges, NewNodes, Write, key_of
 from rsfp_graph.graph.load import importer
@@ -35,9 +35,7 @@ class Stopwatch(Listener):
 
 
 def measure(data: Data) -> list[Measurement]:
-    return [
-        result for release in data.releases for result in _measure(data.scratch, release, data.files(release))
-    ]
+    return list(_measure(data.scratch, YEASTS, data.files(YEASTS))) if YEASTS in data.releases else []
 
 
 def _measure(scratch: Path, release: str, files: list[Path]) -> Iterator[Measurement]:
@@ -129,9 +127,9 @@ def _measure_read(graph: Graph, release: str) -> Measurement:
            RETURN p.accession AS protein, t.id AS term, type(e) <> 'ANNOTATED_WITH' AS negated,
                   e.evidence AS evidence""",
     ]
-    repeats = 3 if release == YEASTS else 1  # the larger read warms the server by itself
-    peer_seconds, theirs = timed(lambda: [record_by_record(query) for query in queries], repeats)
-    our_seconds, tables = timed(ours, repeats)
+    (peer_seconds, theirs), (our_seconds, tables) = in_turn(
+        lambda: [record_by_record(query) for query in queries], ours, rounds=3
+    )
     for table, expected in zip(tables, theirs, strict=True):
         assert_frame_equal(table, expected, check_row_order=False, check_dtypes=False)
     return Measurement("read", release, "one record per edge", peer_seconds, our_seconds, 5)

@@ -20,7 +20,9 @@ TARGETS = {"keywords": 2, "kmers": 1}
 
 
 def measure(data: Data) -> list[Measurement]:
-    cases = [(release, "keywords") for release in data.releases] + [(YEASTS, "kmers")]
+    cases = [(release, "keywords") for release in data.releases] + [(YEASTS, "kmers")] * (
+        YEASTS in data.releases
+    )
     with open_executor() as executor:
         return [_compare(data.arrays(release)[0], release, space, executor) for release, space in cases]
 

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
+from threading import Lock
 from typing import Any
 
 import polars as pl
@@ -18,6 +19,7 @@ KEYS = {"Protein": "accession", "Release": "name"}
 _KEYS_PER_READ = 5_000
 _READERS = 2  # one query runs in the server while the other's reply is decoded
 WRITERS = min(os.cpu_count() or 1, 4)
+_HOLDING_AND_LINKING = Lock()
 
 
 def key_of(label: str) -> str:
@@ -191,7 +193,10 @@ def write_together(graph: Graph, writes: Sequence[Write]) -> int:
         for write in writes:
             write.write(transaction)
 
-    graph.contending(work)
+    # An edge is linked in beside others, so two transactions that also hold edges would keep deadlocking.
+    kinds = {type(write) for write in writes if write.frame.height}
+    with _HOLDING_AND_LINKING if len(kinds) > 1 and kinds & {ChangedEdges, DeletedEdges} else nullcontext():
+        graph.contending(work)
     return rows_in(writes)
 
 

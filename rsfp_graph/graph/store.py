@@ -92,6 +92,8 @@ class Graph(Queries):
         self.database = database
         self.server = server
         self.auth = (username, password)
+        self.kept: dict[str, Any] = {}
+        """What was slow to read and can no longer change, for callers that ask again."""
         self._writer = threading.local()
         self._open(uri)
 

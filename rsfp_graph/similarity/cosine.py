@@ -1,4 +1,4 @@
-"""The similarity graph: each region joined to its nearest others, by the exact cosine of their vectors."""
+"""The similarity graph: each region joined to its nearest others, by the cosine of their vectors."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -111,7 +111,7 @@ def strongest_pairs(
 
     chosen, cosines = np.full((len(hashes), top_k), -1, np.int32), np.ones((len(hashes), top_k), np.float32)
     _join_rings(rings, starts, chosen)
-    tasks = _tasks(np.flatnonzero(wanted).astype(np.int32))
+    tasks = _tasks(search.queries())
     with given_or_local(executor) as pool, stage("Finding similar regions", len(tasks)) as advance:
         for queries, nearest in zip(tasks, pool.map(Search.run, tasks, search), strict=True):
             _join_nearest(queries, *nearest, rings, starts, hashes, chosen, cosines)
@@ -129,7 +129,7 @@ def _as_float32(vectors: Vectors) -> Vectors:
 
 
 def _tasks(rows: ndarray) -> list[ndarray]:
-    step = max(_QUERIES_A_TASK, len(rows) // 256)
+    step = min(max(_QUERIES_A_TASK, len(rows) // 256), 4 * _QUERIES_A_TASK)
     return [rows[start : start + step] for start in range(0, len(rows), step)]
 
 

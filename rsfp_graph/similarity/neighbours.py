@@ -1,5 +1,6 @@
-"""Exact nearest neighbours by cosine among distinct unit vectors, each standing for some equal regions."""
+"""Nearest neighbours by cosine among distinct unit vectors, each standing for some equal regions."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -8,10 +9,12 @@ from numba import njit
 from numpy import ndarray
 from scipy import sparse
 
+from rsfp_graph.similarity.cells import Cells
 from rsfp_graph.support.matrices import owners
 
 Vectors: TypeAlias = sparse.csr_array | ndarray
 
+MOST_EXACT = 100_000  # dense vectors; with more, the search is approximate
 _LONGEST_PRUNED = 48  # mean entries a row; past this the bounds exclude too little to pay for themselves
 _CELLS_AT_ONCE = 2**22
 _SLACK = np.float32(1.0001)  # keeps a bound above the cosine through rounding
@@ -45,6 +48,11 @@ class Cosines:
         _accumulate(rows, *self.arrays, cosines)
         return cosines
 
+    def blocks(self, queries: ndarray) -> Iterator[tuple[ndarray, ndarray, ndarray]]:
+        """The places of some queries, all the rows, and their cosines."""
+        others = np.arange(self.size, dtype=np.int32)
+        return ((places, others, self.of(queries[places])) for places in self.chunks(np.arange(len(queries))))
+
     def chunks(self, rows: ndarray) -> list[ndarray]:
         return [rows[start : start + self.step] for start in range(0, len(rows), self.step)]
 
@@ -74,16 +82,24 @@ class PrefixIndex:
 class Search:
     """Finds, for a vector, the nearest others above `threshold` that hold `wanted` regions between them."""
 
-    index: Cosines | PrefixIndex
+    index: Cosines | PrefixIndex | Cells
     sizes: ndarray
     salts: ndarray
     wanted: ndarray
     threshold: float
 
     @staticmethod
-    def index_for(vectors: Vectors) -> Cosines | PrefixIndex:
-        short = not isinstance(vectors, ndarray) and vectors.nnz <= _LONGEST_PRUNED * vectors.shape[0]
-        return PrefixIndex(vectors) if short else Cosines(vectors)
+    def index_for(vectors: Vectors) -> Cosines | PrefixIndex | Cells:
+        if isinstance(vectors, ndarray):
+            return Cells(vectors) if len(vectors) > MOST_EXACT else Cosines(vectors)
+        return PrefixIndex(vectors) if vectors.nnz <= _LONGEST_PRUNED * vectors.shape[0] else Cosines(vectors)
+
+    def queries(self) -> ndarray:
+        """The vectors that want neighbours. Those of a cell go together, since they read the same cells."""
+        order = (
+            self.index.order if isinstance(self.index, Cells) else np.arange(len(self.wanted), dtype=np.int32)
+        )
+        return order[self.wanted[order] > 0]
 
     def run(self, queries: ndarray) -> tuple[ndarray, ndarray]:
         """Neighbours, nearest first and then −1, and their cosines: a row for each query."""
@@ -94,9 +110,9 @@ class Search:
             room = np.zeros(self.index.width, np.float32), np.full(len(self.sizes), -1, np.int32)
             _search_pruned(queries, *self.index.arrays, *room, *rules, found, cosines)
         else:
-            for chunk in self.index.chunks(np.arange(len(queries))):
-                rows = slice(chunk[0], chunk[-1] + 1)
-                _search_all(queries[rows], self.index.of(queries[rows]), *rules, found[rows], cosines[rows])
+            floors = np.full(len(queries), rules[-1])
+            for block in self.index.blocks(queries):
+                _search_block(queries, *block, *rules[:-1], floors, found, cosines)
         return found[:, :-1], cosines[:, :-1]
 
 
@@ -161,23 +177,34 @@ def _offer(
 
 
 @_kernel
-def _search_all(
+def _search_block(
     queries: ndarray,
-    all_cosines: ndarray,
+    places: ndarray,
+    others: ndarray,
+    block: ndarray,
     sizes: ndarray,
     salts: ndarray,
     wanted: ndarray,
-    lowest: float,
+    floors: ndarray,
     found: ndarray,
     cosines: ndarray,
 ) -> None:
-    for i in range(len(queries)):
-        query, floor, row = np.int64(queries[i]), lowest, all_cosines[i]
-        for other in range(len(row)):
-            if row[other] >= floor and other != query:
+    for i, place in enumerate(places):
+        query, floor, row = np.int64(queries[place]), floors[place], block[i]
+        for column in range(len(row)):
+            if row[column] >= floor and (other := np.int64(others[column])) != query:
                 floor = _offer(
-                    other, row[other], query, sizes, salts, wanted[query], floor, found[i], cosines[i]
+                    other,
+                    row[column],
+                    query,
+                    sizes,
+                    salts,
+                    wanted[query],
+                    floor,
+                    found[place],
+                    cosines[place],
                 )
+        floors[place] = floor
 
 
 @_kernel

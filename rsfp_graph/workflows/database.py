@@ -1,5 +1,6 @@
 """Opening, starting, stopping, describing and backing up the database."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from rsfp_graph.graph.backup import backup, restore
 from rsfp_graph.graph.server.jars import has_browser
 from rsfp_graph.graph.server.local import USERNAME, LocalServer
 from rsfp_graph.graph.store import Graph, connect, connect_as_stored, own_server_uri
+from rsfp_graph.support.files import home_folder
 
 __all__ = [
     "Graph",
@@ -14,8 +16,10 @@ __all__ = [
     "backup",
     "connect",
     "connect_as_stored",
+    "demo_home",
     "restore",
     "server_status",
+    "start_in_background",
     "start_server",
     "stop_server",
 ]
@@ -53,6 +57,19 @@ def start_server(home: Path | None = None) -> Status:
     """Start the private server, unless it runs already or `NEO4J_URI` names another."""
     connect_as_stored(home).close()
     return server_status(home)
+
+
+def demo_home() -> Path:
+    """Apart from the user's own data, so that simulated proteins never mix with real ones."""
+    return home_folder() / "demo"
+
+
+def start_in_background(home: Path) -> Future[object]:
+    """Start a small private database while the caller does something else."""
+    pool = ThreadPoolExecutor(1)
+    starting: Future[object] = pool.submit(LocalServer(home, small=True).start)
+    pool.shutdown(wait=False)
+    return starting
 
 
 def stop_server(home: Path | None = None) -> bool:

@@ -9,7 +9,6 @@ from rsfp_graph.graph.publish.runs import read_runs
 from rsfp_graph.graph.read.calls import read_calls_of
 from rsfp_graph.graph.store import Graph
 from rsfp_graph.simulate.release import simulate
-from rsfp_graph.support.files import home_folder
 from rsfp_graph.support.progress import say, stage
 from rsfp_graph.workflows.load import load
 from rsfp_graph.workflows.train import train
@@ -31,11 +30,6 @@ class Demo:
     protein: str
     region: str
     term: str
-
-
-def demo_home() -> Path:
-    """Apart from the user's own data, so that simulated proteins never mix with real ones."""
-    return home_folder() / "demo"
 
 
 def build_demo(graph: Graph, folder: Path) -> Demo:

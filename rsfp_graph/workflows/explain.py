@@ -113,9 +113,9 @@ def _answering(graph: Graph, call: dict[str, Any], region: str) -> tuple[runs.Ru
         return next(run for run in every if run.name == model["run"]), model
     if term in UNINFORMATIVE:
         raise InputError(f"{term} ({call['term_name']}) says too little to predict. Name a term below it.")
-    in_force = set(runs.read_models(graph).filter("current")["run"])
+    in_force = runs.names_in_force(graph)
     for run in [run for run in every if run.name in in_force and call["aspect"] in run.aspects][-1:]:
-        combination = payloads.read_shared(graph, run, runs.MODELS.to_frame()).predictor().combination
+        combination = _opened(graph, run)[0].combination
         if combination and term in combination.carriers[call["aspect"]].terms.ids:
             return run, {
                 "published": True,
@@ -132,16 +132,25 @@ def _answering(graph: Graph, call: dict[str, Any], region: str) -> tuple[runs.Ru
 
 def _prepared(graph: Graph, run: runs.Run, term: str, accession: str) -> tuple[Predictor, Batch]:
     """The run with the linear models that bear on the term, and the protein as that run may see it."""
-    fitted = payloads.read_shared(graph, run, runs.MODELS.to_frame())
-    bare, related = fitted.predictor(), {term}
+    (bare, features), related = _opened(graph, run), {term}
     ontology, mappings = Ontology(TERMS.to_frame(), TERM_EDGES.to_frame()), MAPPINGS.to_frame()
     if bare.combination:
         ontology, mappings = bare.combination.ontology, bare.combination.reference.mappings
         related = set(ontology.lineage(pl.Series(list(ontology.descendants(term))))["ancestor"].unique())
-    predictor = bare.with_terms(payloads.read_weights(graph, run.name, related))
+    predictor = bare.apart().with_terms(payloads.read_weights(graph, run.name, related))
 
     protein = read_proteome(graph, [accession])
-    protein = replace(protein, features=described_as_in(unpacked(fitted.features), protein.features))
+    protein = replace(protein, features=described_as_in(features, protein.features))
     annotations = read_annotations(graph, [accession], properties=ANNOTATION_PROPERTIES)
     own = Knowledge.of(protein, ontology, annotations, mappings, read_sites(graph, accession))
-    return predictor, Batch(protein, own.without(predictor.held_out(protein)))
+    hits = payloads.read_hits(graph, run.name, protein)
+    return predictor, Batch(protein, own.without(predictor.held_out(protein)), hits)
+
+
+def _opened(graph: Graph, run: runs.Run) -> tuple[Predictor, pl.DataFrame]:
+    """The run with no term's weights, and its features. The last one is kept, as a run never changes."""
+    key, last = (run.name, run.created, run.request), graph.kept.get("run")
+    if last is None or last[0] != key:
+        fitted = payloads.read_shared(graph, run, runs.MODELS.to_frame())
+        last = graph.kept["run"] = key, (fitted.predictor(), unpacked(fitted.features))
+    return last[1]

@@ -64,6 +64,7 @@ def _score(
     proteome = replace(proteome, features=described_as_in(unpacked(fitted.features), proteome.features))
     with stage("Scoring", proteome.proteins.height) as advance:
         for batch in Batch(proteome, own.without(predictor.held_out(proteome))).split(len(predictor.terms)):
+            batch = batch.aligned(predictor)
             scores = run_scores(predictor, batch, None if run.aspects else predictor.terms)
             modelled = runs.read_models(graph).filter(run=run.name)["term"]
             new = pl.col("term").is_in(list(set(unclaimed) - set(modelled)))
@@ -72,5 +73,5 @@ def _score(
                 runs.add_models(
                     graph, run.name, term_models(predictor, calls, whole_aspects=True).filter(new)
                 )
-            payloads.add_scores(graph, run.name, scores, batch.proteome)
+            payloads.add_scores(graph, run.name, scores, batch.proteome, batch.hits)
             advance(batch.proteome.proteins.height)

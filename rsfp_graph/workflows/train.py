@@ -267,7 +267,7 @@ def _store(graph: Graph, scoring: _Scoring, proteins: Batch, pool: Executor) -> 
     batches, ahead = tee(proteins.split(len(predictor.terms)))
     with stage("Scoring", proteins.proteome.proteins.height) as advance:
         for (scores, called), batch in zip(pool.map(_Scoring.score, ahead, scoring), batches, strict=True):
-            payloads.add_scores(graph, run.name, scores, batch.proteome)
+            payloads.add_scores(graph, run.name, scores, batch.proteome, batch.hits)
             calls.append(called)
             advance(batch.proteome.proteins.height)
     with stage("Storing the models"):

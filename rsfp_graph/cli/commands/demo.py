@@ -25,10 +25,13 @@ def demo(
     no_open: Annotated[bool, typer.Option("--no-open", help="Do not offer to open the browser.")] = False,
 ) -> None:
     """Simulate a release, load it, train on it and ask it some questions, in a database of its own."""
-    from rsfp_graph.workflows.database import connect
-    from rsfp_graph.workflows.demo import build_demo, demo_home
+    from rsfp_graph.workflows.database import connect, demo_home, start_in_background
 
     home = demo_home()
+    starting = start_in_background(home)
+    from rsfp_graph.workflows.demo import build_demo
+
+    starting.result()
     with connect(home) as graph:
         built = build_demo(graph, home / "files")
         _show_answers(graph, built)

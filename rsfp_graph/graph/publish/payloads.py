@@ -74,8 +74,10 @@ def read_weights(graph: Graph, run: str, terms: Collection[str] | None) -> list[
     return found["weights"].to_list()
 
 
-def add_scores(graph: Graph, run: str, scores: pl.DataFrame, proteome: Proteome) -> None:
-    """Store the `SCORES` of a proteome, with a digest of each protein as it was scored."""
+def add_scores(
+    graph: Graph, run: str, scores: pl.DataFrame, proteome: Proteome, hits: pl.DataFrame | None = None
+) -> None:
+    """Store the `SCORES` of a proteome, with a digest of each protein as it was scored, and their hits."""
     digests, accessions = digests_of(proteome), proteome.proteins["accession"]
     rows = scores.join(digests, on="protein", maintain_order="left")
     payload = {
@@ -83,8 +85,21 @@ def add_scores(graph: Graph, run: str, scores: pl.DataFrame, proteome: Proteome)
         "last": accessions[-1],
         "scores": packed(rows),
         "scored": packed(digests),
+        "hits": None if hits is None else packed(hits),
     }
     graph.write(_ADD_TO_RUN, run=run, payload=payload)
+
+
+def read_hits(graph: Graph, run: str, protein: Proteome) -> pl.DataFrame | None:
+    """One protein's hits on the run's reference, if the run scored it as it is now."""
+    digest = digests_of(protein)
+    query = f"""{_OF_RUN} WHERE payload.first IN $firsts AND payload.hits IS NOT NULL
+        RETURN [payload.scored] AS scored, [payload.hits] AS hits"""
+    columns = dict.fromkeys(["scored", "hits"], pl.Binary)
+    for scored, hits in graph.table(query, columns, run=run, firsts=_batches_with(graph, run, digest)).rows():
+        for row in unpacked(scored).with_row_index().join(digest, on=digest.columns)["index"]:
+            return unpacked(hits).filter(query=row).with_columns(query=pl.lit(0, pl.Int32))
+    return None
 
 
 def was_scored(graph: Graph, run: str, proteome: Proteome) -> np.ndarray:
@@ -110,23 +125,28 @@ def proteins_scored_for(graph: Graph, runs: Collection[str], terms: Collection[s
 
 def read_scores(graph: Graph, run: str, digests: pl.DataFrame) -> pl.DataFrame:
     """The run's `SCORES` for those of the proteins that are still, in every part, as it scored them."""
-    accessions = digests["protein"].cast(pl.String)
-    # Cypher orders text by UTF-16, and polars by UTF-8, so ranges are compared here.
-    ranges = graph.rows(
-        f"{_OF_RUN} WHERE payload.first IS NOT NULL RETURN payload.first AS first, payload.last AS last",
-        run=run,
-    )
-    firsts = [
-        row["first"]
-        for row in ranges
-        if accessions.is_between(pl.lit(row["first"]), pl.lit(row["last"])).any()
-    ]
+    firsts = _batches_with(graph, run, digests)
     query = f"{_OF_RUN} WHERE payload.first IN $firsts RETURN [payload.scores] AS scores"
     stored = graph.table(query, {"scores": pl.Binary}, run=run, firsts=firsts)["scores"]
     unchanged = (
         unpacked(rows).join(digests, on=digests.columns, how="semi").drop("digest") for rows in stored
     )
     return pl.concat([SCORES.to_frame(), *unchanged])
+
+
+def _batches_with(graph: Graph, run: str, digests: pl.DataFrame) -> list[str]:
+    """The first accessions of the stored batches that may hold one of these proteins."""
+    accessions = digests["protein"].cast(pl.String)
+    # Cypher orders text by UTF-16, and polars by UTF-8, so ranges are compared here.
+    ranges = graph.rows(
+        f"{_OF_RUN} WHERE payload.first IS NOT NULL RETURN payload.first AS first, payload.last AS last",
+        run=run,
+    )
+    return [
+        row["first"]
+        for row in ranges
+        if accessions.is_between(pl.lit(row["first"]), pl.lit(row["last"])).any()
+    ]
 
 
 def digests_of(proteome: Proteome) -> pl.DataFrame:

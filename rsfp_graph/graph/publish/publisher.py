@@ -5,7 +5,6 @@ and loading a release all end here. Only edges that differ are written, and a pr
 """
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -16,7 +15,7 @@ from rsfp_graph.graph.bulk import Write, read_table, write_side_by_side
 from rsfp_graph.graph.publish import runs
 from rsfp_graph.graph.publish.payloads import digests_of, read_scores
 from rsfp_graph.graph.publish.prediction_edges import count_predictions, edge_changes
-from rsfp_graph.graph.read.release import read_accessions, read_ontology, read_proteome
+from rsfp_graph.graph.read.release import read_ontology, read_proteome
 from rsfp_graph.graph.read.taxa import read_organisms, read_taxa
 from rsfp_graph.graph.store import Graph
 from rsfp_graph.predictions.calls import ORGANISMS, STATEMENTS, Facts, accession_of, reconcile
@@ -48,11 +47,7 @@ class Scope:
 
 
 def _everything(graph: Graph) -> Scope:
-    batches = read_accessions(graph).to_frame().iter_slices(PROTEINS_PER_BATCH)
-    with ThreadPoolExecutor(1) as beside:
-        facts = beside.submit(lambda: read_facts(graph, read_ontology(graph)))
-        digests = [digests_of(read_proteome(graph, accessions)) for (accessions,) in batches]
-    return Scope(pl.concat(digests) if digests else pl.DataFrame(), facts.result())
+    return Scope(digests_of(read_proteome(graph)), read_facts(graph, read_ontology(graph)))
 
 
 def refresh_after_load(graph: Graph) -> None:

@@ -26,7 +26,6 @@ MODELS = pl.Schema(
 )
 
 _MODELS = """
-MATCH (m:Model) WHERE $ids IS NULL OR m.id IN $ids
 OPTIONAL MATCH (m)-[:FOR_TERM]->(term)
 WITH m, term ORDER BY m.term, m.id
 RETURN collect(m {.id, .run, .term, .current, .published, .scope, .positives, .test_positives, .frequency,
@@ -92,8 +91,15 @@ def write_run(graph: Graph, run: Run) -> None:
 
 def read_models(graph: Graph, ids: Sequence[str] | None = None) -> pl.DataFrame:
     """`MODELS`, in order of term: those of every run, or those named."""
-    [row] = graph.rows(_MODELS, ids=None if ids is None else list(ids))
+    which = "MATCH (m:Model)" + ("" if ids is None else " WHERE m.id IN $ids")
+    [row] = graph.rows(which + _MODELS, ids=list(ids or ()))
     return pl.DataFrame(row["models"], schema=MODELS)
+
+
+def names_in_force(graph: Graph) -> list[str]:
+    """The runs that have a current model."""
+    query = "MATCH (run:Run) WHERE EXISTS { (run)-[:FITTED]->({current: true}) } RETURN run.name AS name"
+    return [row["name"] for row in graph.rows(query)]
 
 
 def add_models(graph: Graph, run: str, models: pl.DataFrame) -> None:

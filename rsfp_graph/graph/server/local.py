@@ -49,7 +49,9 @@ class _PortTakenError(RsfpError):
 
 
 class LocalServer:
-    def __init__(self, home: Path | None = None) -> None:
+    def __init__(self, home: Path | None = None, *, small: bool = False) -> None:
+        """A server that is started for a `small` database is quicker at first, and slower in the long run."""
+        self._options = jvm.FOR_SHORT_JOBS if small else ()
         self.home = Path(home).expanduser().resolve() if home else home_folder()
         self.neo4j_home = self.home / "neo4j"
         self.password_file = self.home / "password"
@@ -202,7 +204,7 @@ class LocalServer:
         for logins in ("databases/system", "transactions/system"):
             shutil.rmtree(self.data / logins, ignore_errors=True)
         password = self.password if self.password_file.exists() else secrets.token_hex(16)
-        jvm.run_admin_tool(self.neo4j_home, "dbms", "set-initial-password", password)
+        jvm.run_admin_tool(self.neo4j_home, "dbms", "set-initial-password", password, short=True)
         with atomic_output(self.password_file) as partial:
             partial.touch(mode=0o600)
             partial.write_text(password + "\n")
@@ -214,7 +216,7 @@ class LocalServer:
             f"--config-dir={self.neo4j_home / 'conf'}",
             "--console-mode",
         ]
-        command = jvm.java_command(self.neo4j_home, _MAIN_CLASS, arguments)
+        command = jvm.java_command(self.neo4j_home, _MAIN_CLASS, arguments, *self._options)
         with self.log_file.open("wb") as log, atomic_output(self._state_file) as partial:
             process = psutil.Popen(
                 command,

@@ -9,7 +9,7 @@ import polars as pl
 from rsfp_graph.biology.codes import BY_EXPERIMENT
 from rsfp_graph.biology.knowledge import Knowledge
 from rsfp_graph.biology.labels import EVIDENCE
-from rsfp_graph.biology.proteome import Proteome, renumbered
+from rsfp_graph.biology.proteome import Proteome, renumbered, row_numbers
 from rsfp_graph.biology.sites import without_curated
 from rsfp_graph.similarity.carried import cut_by_alignments, with_carried_domains
 from rsfp_loaders.tables import FEATURES
@@ -80,8 +80,7 @@ class Reference:
 
     def rows_of(self, proteome: Proteome) -> np.ndarray:
         """The row of each protein that is one of these, by accession and sequence; else −1."""
-        same = ["accession", "sequence"]
-        found = proteome.proteins.join(
-            self.proteins.select(same).with_row_index("row"), on=same, how="left", maintain_order="left"
-        )
-        return found["row"].cast(pl.Int32).fill_null(-1).to_numpy()
+        ours, theirs = self.proteins, proteome.proteins
+        rows = row_numbers(ours["accession"], theirs["accession"])
+        same = ours["sequence"].gather(rows).eq_missing(theirs["sequence"]).to_numpy()
+        return np.where(same, rows.fill_null(-1).to_numpy(), -1)

@@ -1,6 +1,7 @@
 """Run an ESM-2 protein language model. The only module that needs PyTorch."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 
 import numpy as np
 import torch
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 
 from rsfp_graph.errors import InputError
 from rsfp_graph.model.embeddings.windows import Window, context_windows
+from rsfp_graph.support.executor import Executor
 
-# Tokens in one forward pass: a GPU wants them large, a CPU gains nothing past its cache.
-BATCH_TOKENS = {"cuda": 32_768, "mps": 8_192, "cpu": 2_048}
+# Tokens in one forward pass. A GPU wants many; each core of a CPU is quickest on a sequence of its own.
+BATCH_TOKENS = {"cuda": 32_768, "mps": 8_192, "cpu": 1}
 
 
 def best_device() -> str:
@@ -31,7 +33,7 @@ def weights_type(device: str) -> torch.dtype:
 class LanguageModel:
     """ESM-2, given by its name on the model hub or by a folder."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, device: str | None = None) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
@@ -50,7 +52,7 @@ class LanguageModel:
                 f"Cannot load the language model {source}: give the hub name of an ESM-2 model, or a folder "
                 f"with its config.json, vocab.txt and model.safetensors. ({str(error).splitlines()[0]})"
             ) from error
-        self.device = best_device()
+        self.device = device or best_device()
         self.network = network.to(self.device, weights_type(self.device)).eval()
 
     def residue_vectors(self, sequences: Sequence[str]) -> list[NDArray[np.float32]]:
@@ -62,10 +64,16 @@ class LanguageModel:
             for owner, sequence in enumerate(sequences)
             for window in context_windows(len(sequence))
         ]
-        for batch in self._batches(pieces):
-            outputs = self._forward([sequences[owner][window.read] for owner, window in batch])
-            for (owner, window), output in zip(batch, outputs, strict=True):
-                vectors[owner][window.kept] = output[window.kept_within]
+        batches, cores = list(self._batches(pieces)), torch.get_num_threads()
+        texts = ([sequences[owner][window.read] for owner, window in batch] for batch in batches)
+        torch.set_num_threads(1)
+        try:
+            with closing(Executor(cores if self.device == "cpu" else 1)) as pool:
+                for batch, outputs in zip(batches, pool.map(LanguageModel._forward, texts, self), strict=True):
+                    for (owner, window), output in zip(batch, outputs, strict=True):
+                        vectors[owner][window.kept] = output[window.kept_within]
+        finally:
+            torch.set_num_threads(cores)
         return vectors
 
     def _batches(self, pieces: list[tuple[int, Window]]) -> Iterator[list[tuple[int, Window]]]:

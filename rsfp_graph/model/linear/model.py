@@ -104,13 +104,13 @@ class LinearModels(Model):
             penalty=penalty / everything.counted,
         )
         weights = {
-            "whether": _regress(inputs.proteins, stated, protein_penalty, start.get("whether")),
+            "whether": regress(inputs.proteins, stated, protein_penalty, start.get("whether")),
             "where": _minimise(inputs.regions, everything, objective, start.get("where"), coupling),
         }
         if self.settings.embeddings:
             # The same blend as with matches, so that one calibration suits both kinds of protein.
-            whether = _regress(inputs.sequences, stated, protein_penalty)
-            where = _regress(inputs.sequences, Targets(everything.proteins), penalty / 3)
+            whether = regress(inputs.sequences, stated, protein_penalty)
+            where = regress(inputs.sequences, Targets(everything.proteins), penalty / 3)
             where[-1] -= _pooling_gap(inputs.regions, weights["where"], everything)
             weights["bare"] = WHETHER_SHARE * whether + (1 - WHETHER_SHARE) * where
         return weights
@@ -129,7 +129,7 @@ class LinearModels(Model):
             parts = inputs.parts_of(np.unique(sites["protein"]))
             level = level.followed_by(self.reader.parts(inputs, parts).one_row_each())
             targets = np.vstack([targets, _site_labels(parts, sites, len(labels.terms))])
-        weights = _regress(level, Targets(targets), PART_PENALTY)
+        weights = regress(level, Targets(targets), PART_PENALTY)
         weights[-1] -= bias
         return {"parts": weights}
 
@@ -179,7 +179,7 @@ class LinearModels(Model):
         return self.reasons.token_weights(weights)
 
 
-def _regress(
+def regress(
     level: Level, targets: Targets, penalty: float | np.ndarray, start: np.ndarray | None = None
 ) -> np.ndarray:
     """Minimise Σ log loss + penalty × ‖θ‖², pooling the rows of each protein."""

@@ -26,12 +26,17 @@ def multiply(
     rows: ndarray, starts: ndarray, columns: ndarray, values: ndarray, block: ndarray, product: ndarray
 ) -> None:
     """product[rows] = matrix @ block."""
+    one, two = np.uint64(1), np.uint64(2)
     for i in range(len(rows)):
-        total = spread(0)
-        for entry in range(starts[i], starts[i + 1]):
-            fetch_ahead(block, columns, entry)
-            total += values[entry] * load(block, columns[entry])
-        store(product, rows[i], total)
+        entry, end = starts[i], starts[i + 1]
+        even = odd = spread(0)  # two sums, so that neither waits for its last addition
+        while entry + one < end:
+            even += values[entry] * load(block, columns[entry])
+            odd += values[entry + one] * load(block, columns[entry + one])
+            entry += two
+        if entry < end:
+            even += values[entry] * load(block, columns[entry])
+        store(product, rows[i], even + odd)
 
 
 @kernel
