@@ -7,11 +7,16 @@
 // If empty: No new call reaches the score.
 // $min_score (fraction, default 0.5): The lowest score to list.
 // :param {min_score: 0.5}
-MATCH (region)-[call:PREDICTED {novel: true}]->(term)
-WHERE call.score >= $min_score
-WITH region, call, term
-WHERE call.most_specific OR NOT EXISTS {
-  (region)-[finer:PREDICTED]->()-[:IS_A|PART_OF]->(term) WHERE finer.score >= $min_score
+MATCH (region:Region)
+CALL (region) {
+  // Every term below a new one is new too.
+  MATCH (region)-[call:PREDICTED {novel: true}]->() WHERE call.score >= $min_score
+  WITH collect(call) AS calls
+  WITH calls, COLLECT {
+    UNWIND calls AS finer WITH endNode(finer) AS child MATCH (child)-[:IS_A|PART_OF]->(parent) RETURN parent
+  } AS implied
+  UNWIND [call IN calls WHERE NOT endNode(call) IN implied] AS call
+  RETURN call, endNode(call) AS term
 }
 WITH term, collect(call) AS calls
 WITH term, calls, COLLECT {

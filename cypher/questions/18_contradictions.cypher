@@ -16,7 +16,8 @@ MATCH (release:Release {name: coalesce($release, head(COLLECT {
   MATCH (loaded:Release {state: 'ready'}) RETURN loaded.name ORDER BY loaded.order DESC
 }))})
 WITH run, COLLECT { MATCH (earlier:Release) WHERE earlier.order <= release.order RETURN earlier.name } AS so_far
-MATCH (model:Model)-[:FOR_TERM]->(term:GOTerm) WHERE model.id IN run.models
+UNWIND run.models AS id
+MATCH (model:Model {id: id})-[:FOR_TERM]->(term:GOTerm)
 WITH so_far, term, model.call_regions AS regions, model.call_scores AS scores
 CALL (so_far, term, regions) {
   MATCH (term)-[:IS_A|PART_OF*0..]->(denied)

@@ -8,18 +8,21 @@
 // $min_score (fraction, default 0.5): The lowest score to list.
 // $taxon (taxon, optional): Only this organism.
 // :param {min_score: 0.5, taxon: 559292}
-MATCH (region)-[call:PREDICTED {novel: true}]->(term {aspect: 'molecular_function'})
-WHERE call.score >= $min_score
-WITH region, call, term
-WHERE call.most_specific OR NOT EXISTS {
-  (region)-[finer:PREDICTED]->()-[:IS_A|PART_OF]->(term) WHERE finer.score >= $min_score
-}
-MATCH (region)<-[:HAS_REGION]-(protein)
+MATCH (protein:Protein)
 WHERE ($taxon IS NULL OR protein.taxon = $taxon) AND NOT EXISTS {
   (protein)-[:HAS_REGION*0..1]->()-[annotation:ANNOTATED_WITH]->(known {aspect: 'molecular_function'})
   WHERE annotation.evidence <> 'IEA'
     AND NOT known.id IN ['GO:0003674', 'GO:0008150', 'GO:0005575', 'GO:0005488', 'GO:0005515']
-} AND NOT EXISTS {
+}
+CALL (protein) {
+  MATCH (protein)-[:HAS_REGION]->(region)-[call:PREDICTED {novel: true}]->(term)
+  WHERE call.score >= $min_score AND term.aspect = 'molecular_function'
+  RETURN region, call, term
+}
+WITH protein, region, call, term
+WHERE (call.most_specific OR NOT EXISTS {
+  (region)-[finer:PREDICTED]->()-[:IS_A|PART_OF]->(term) WHERE finer.score >= $min_score
+}) AND NOT EXISTS {
   (region)<-[:HAS_REGION*0..1]-()-[:REVIEWED {verdict: 'reject'}]->(rejected)
   WHERE EXISTS { (term)-[:IS_A|PART_OF*0..]->(rejected) }
 }

@@ -13,6 +13,8 @@ from rsfp_graph.biology.regions import CURATED_SOURCES, Rule, cut_regions, diges
 def row_numbers(keys: pl.Series, values: pl.Series) -> pl.Series:
     """The row of each value among the unique `keys`; null where it is not one of them."""
     rows = keys.to_frame("key").with_row_index("row")
+    if 10 * len(values) < len(keys):  # the join would build its table from all the keys
+        rows = rows.filter(pl.col("key").is_in(values.implode()))
     found = values.to_frame("key").join(rows, on="key", how="left", maintain_order="left")
     return found["row"].cast(pl.Int32).alias(values.name)
 

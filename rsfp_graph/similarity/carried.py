@@ -26,11 +26,13 @@ def with_carried_domains(
     `matches` are the targets', with ids of `features`. What predictors say, such as a signal peptide, is
     not inherited.
     """
+    hits = hits.filter(proteome.unscanned[hits["query"].to_numpy()])
+    if hits.is_empty():
+        return proteome
     modelled = features.filter((pl.col("type") == "signature") | (pl.col("source") == "InterPro"))
     theirs = matches.join(modelled, left_on="feature", right_on="id", how="semi").select(
         "feature", target="protein", first="start", last="end"
     )
-    hits = hits.filter(proteome.unscanned[hits["query"].to_numpy()])
     donors = leading(hits.join(theirs, on="target", how="semi"))
     first, last = pl.max_horizontal("first", "target_start"), pl.min_horizontal("last", "target_end")
     rows = (

@@ -20,7 +20,7 @@ from rsfp_graph.similarity.vectors import (
 )
 
 SHAPES = ("1110110111101", "11010110010101101", "111001010001101101", "1100110001011010101")
-LEAST_BITS, MOST_BITS = 18, 20  # of a seed; a shape gives at least two for each of its residues
+LEAST_BITS, MOST_BITS = 18, 23  # of a seed; a shape gives about three for each of its residues
 # In the order of CLASSES; unknown residues go with the rarest class.
 PREFIX_CODES = ("00", "111111", "1100", "1101", "100", "11110", "1110", "01", "101", "111110", "111111")
 # Eight ways to halve the amino acids, found by annealing so that similar ones differ in few of them.

@@ -1,6 +1,7 @@
 """Write the current predictions to a file for other tools."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from os import PathLike
@@ -20,10 +21,11 @@ from rsfp_graph.graph.read import exporting
 from rsfp_graph.graph.read.release import read_annotations, read_ontology
 from rsfp_graph.graph.read.verdicts import read_verdicts
 from rsfp_graph.graph.store import Graph
+from rsfp_graph.support.executor import Executor
 from rsfp_graph.support.files import check_output
 from rsfp_graph.support.progress import stage
 
-PROTEINS_A_BATCH = 5000
+PROTEINS_A_BATCH = 2000
 
 
 @dataclass
@@ -117,10 +119,16 @@ def _batches(
     before = exporting.published_state(graph)
     verdicts = read_verdicts(graph)
     rejected = verdicts.filter(verdict="reject")["region"].unique().to_list()
-    with stage("Exporting", len(accessions)) as advance:
-        for start in range(0, len(accessions), PROTEINS_A_BATCH):
-            batch = accessions[start : start + PROTEINS_A_BATCH]
-            unreviewed = exporting.read_calls(graph, batch, terms, rejected)
+    batches = [
+        accessions[start : start + PROTEINS_A_BATCH] for start in range(0, len(accessions), PROTEINS_A_BATCH)
+    ]
+
+    def read(_: None, batch: list[str]) -> pl.DataFrame:
+        return exporting.read_calls(graph, batch, terms, rejected)
+
+    # The server gathers one batch while another is decoded and written.
+    with closing(Executor(2)) as ahead, stage("Exporting", len(accessions)) as advance:
+        for batch, unreviewed in zip(batches, ahead.map(read, batches, None), strict=True):
             calls = without_rejected(unreviewed, verdicts, ontology)
             lost = unreviewed.join(calls, on=["region", "term"], how="anti")
             result.rejected += lost.with_columns(verdict=pl.lit("reject")).filter(wanted).height

@@ -57,9 +57,7 @@ def list_runs(graph: Graph) -> pl.DataFrame:
     A state other than `ready` means that the run is still going, or was interrupted.
     """
     listed = pl.DataFrame([run.properties() for run in runs.read_runs(graph)], schema=_LISTED)
-    counts = (
-        runs.read_models(graph).group_by("run").agg(pl.len().alias("terms"), pl.sum("published", "current"))
-    )
+    counts = runs.count_models(graph)
     joined = listed.join(counts, left_on="name", right_on="run", how="left", maintain_order="left")
     return joined.with_columns(pl.col("terms", "published", "current").fill_null(0))
 

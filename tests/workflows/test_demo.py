@@ -2,15 +2,15 @@ import re
 import shlex
 
 from rsfp_graph.support.files import home_folder
-from rsfp_graph.workflows import demo
+from rsfp_graph.workflows import database, demo
 
 
 def test_the_demo_has_a_home_of_its_own():
-    assert demo.demo_home() != home_folder()
+    assert database.demo_home() != home_folder()
 
 
 def test_the_demo_answers_questions_never_waits_and_suggests_commands_that_work(graph, rsfp, monkeypatch):
-    monkeypatch.setattr(demo, "demo_home", lambda: graph.server.home)
+    monkeypatch.setattr(database, "demo_home", lambda: graph.server.home)
     monkeypatch.setattr(demo, "PROTEINS", 500)
     first = rsfp("demo")
     assert first.exit_code == 0, first.stderr

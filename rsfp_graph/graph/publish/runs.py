@@ -96,6 +96,17 @@ def read_models(graph: Graph, ids: Sequence[str] | None = None) -> pl.DataFrame:
     return pl.DataFrame(row["models"], schema=MODELS)
 
 
+def count_models(graph: Graph) -> pl.DataFrame:
+    """run, and how many `terms` it has a model for, how many are `published`, and how many `current`."""
+    rows = graph.rows(
+        """MATCH (m:Model) RETURN m.run AS run, count(*) AS terms,
+        sum(toInteger(m.published)) AS published, sum(toInteger(m.current)) AS current"""
+    )
+    return pl.DataFrame(
+        rows, {"run": pl.String, **dict.fromkeys(["terms", "published", "current"], pl.UInt32)}
+    )
+
+
 def names_in_force(graph: Graph) -> list[str]:
     """The runs that have a current model."""
     query = "MATCH (run:Run) WHERE EXISTS { (run)-[:FITTED]->({current: true}) } RETURN run.name AS name"

@@ -71,8 +71,8 @@ class Homologues(Line):
 
     def reasons(self, pairs: Pairs, regions: np.ndarray) -> pl.Series:
         """The best homologue that has the term, or one nearly as good that has it by experiment."""
-        has, shown = self.carriers.has.astype(np.float32), self.carriers.shown
-        best = self._support(_BITS, has + shown, pairs)
+        has, shown = map(self._of_targets, (self.carriers.has, self.carriers.shown))
+        best = support(self._weighed(_BITS), has.astype(np.float32) + shown, pairs)
         described = best.pick(self.hits).with_columns(is_shown=pl.Series(best.best) > 1.5 * _BITS)
         grounds = pl.when("is_shown").then(pl.lit("shown by experiment")).otherwise(pl.lit("inferred"))
         percent = (100 * pl.col("identity")).round().cast(pl.Int32)

@@ -69,7 +69,9 @@ class LanguageModel:
         torch.set_num_threads(1)
         try:
             with closing(Executor(cores if self.device == "cpu" else 1)) as pool:
-                for batch, outputs in zip(batches, pool.map(LanguageModel._forward, texts, self), strict=True):
+                for batch, outputs in zip(
+                    batches, pool.map(LanguageModel._forward, texts, self), strict=True
+                ):
                     for (owner, window), output in zip(batch, outputs, strict=True):
                         vectors[owner][window.kept] = output[window.kept_within]
         finally:
