@@ -13,9 +13,10 @@ WITH coalesce($run, head(COLLECT {
 })) AS run_name
 MATCH (run:Run {name: run_name})
 MATCH (baseline_run:Run {name: $baseline_run})
-MATCH (model:Model) WHERE model.id IN run.models
-MATCH (model)-[:FOR_TERM]->(term:GOTerm)
-MATCH (term)<-[:FOR_TERM]-(other:Model) WHERE other.id IN baseline_run.models
+WITH run.models AS ids, baseline_run.models AS baseline_ids
+UNWIND ids AS id
+MATCH (model:Model {id: id})-[:FOR_TERM]->(term:GOTerm)
+MATCH (term)<-[:FOR_TERM]-(other:Model) WHERE other.id IN baseline_ids
 WITH term, model, model[$metric] AS value, other[$metric] AS baseline
 WHERE value IS NOT NULL AND baseline IS NOT NULL
 RETURN term.id AS term, term.name AS term_name,

@@ -15,9 +15,10 @@ WITH coalesce($run_b, head(COLLECT {
   MATCH (run:Run)-[:FITTED]->(:Model {current: true}) RETURN run.name ORDER BY run.order DESC
 })) AS run_name
 MATCH (a:Run {name: $run_a}), (b:Run {name: run_name})
-MATCH (model:Model) WHERE model.id IN [id IN a.models + b.models WHERE (id IN a.models) <> (id IN b.models)]
-MATCH (model)-[:FOR_TERM]->(term:GOTerm) WHERE $term IS NULL OR term.id = $term
-WITH term, model.id IN a.models AS in_a, model.call_regions AS regions, model.call_scores AS scores
+UNWIND [id IN a.models | [id, true]] + [id IN b.models | [id, false]] AS listed
+WITH listed[0] AS id, collect(listed[1]) AS sides WHERE size(sides) = 1
+MATCH (model:Model {id: id})-[:FOR_TERM]->(term:GOTerm) WHERE $term IS NULL OR term.id = $term
+WITH term, sides[0] AS in_a, model.call_regions AS regions, model.call_scores AS scores
 UNWIND range(0, size(regions) - 1) AS i
 WITH * WHERE $protein IS NULL OR regions[i] STARTS WITH $protein + ':'
 WITH term, regions[i] AS region,

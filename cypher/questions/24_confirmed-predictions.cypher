@@ -21,7 +21,8 @@ MATCH (trained_on:Release {name: run.release})
 WITH run, COLLECT { MATCH (later:Release) WHERE later.order > trained_on.order RETURN later.name } AS unseen,
      COLLECT { MATCH (later:Release) WHERE trained_on.order < later.order <= release.order RETURN later.name } AS later
 WHERE size(later) > 0
-MATCH (model:Model)-[:FOR_TERM]->(term:GOTerm) WHERE model.id IN run.models
+UNWIND run.models AS id
+MATCH (model:Model {id: id})-[:FOR_TERM]->(term:GOTerm)
 WITH unseen, later, term, model.call_regions AS regions, model.call_scores AS scores,
      reduce(now = term, merge IN range(1, 5) | CASE WHEN now.obsolete AND size(now.replaced_by) = 1
        THEN coalesce(head(COLLECT { MATCH (next:GOTerm {id: now.replaced_by[0]}) RETURN next }), now)

@@ -1,15 +1,17 @@
 """One method's scores for every protein and region, and the table that they are written as."""
 
 import gzip
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from rsfp_graph.biology.proteome import Proteome
-from rsfp_graph.support.files import atomic_output
+from rsfp_graph.support.files import atomic_output, cache_folder
 from rsfp_graph.support.spreadsheet import spreadsheet_safe
 
 PARTS = pl.Schema(
@@ -49,6 +51,17 @@ class Predictions:
             columns = np.tile(np.arange(terms), len(rows))
             yield spans[np.repeat(rows, terms)].with_columns(column=columns, score=self.regions[rows].ravel())
         yield from self.parts.iter_slices(_ROWS_A_WRITE)
+
+
+def zeros_on_disk(rows: int, terms: int) -> np.ndarray:
+    """Scores for every term would outgrow the memory, so they lie in a file that goes with the array."""
+    if not rows * terms:
+        return np.zeros((rows, terms), np.float32)
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=cache_folder()) as file:  # the usual folder may itself be in memory
+        # Written, not left as a hole, so that a full disk is an error now and not a crash later.
+        file.writelines(repeat(bytes(4 * terms), rows))
+        return np.asarray(np.memmap(file, np.float32, "r+", shape=(rows, terms)))
 
 
 def write_tsv(table: pl.DataFrame, path: Path) -> None:

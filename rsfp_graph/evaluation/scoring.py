@@ -16,7 +16,7 @@ from rsfp_graph.biology.proteome import Proteome, renumbered, row_numbers
 from rsfp_graph.biology.sites import without_sites
 from rsfp_graph.evaluation import baselines
 from rsfp_graph.evaluation.methods import Method
-from rsfp_graph.evaluation.predictions import PARTS, Predictions
+from rsfp_graph.evaluation.predictions import PARTS, Predictions, zeros_on_disk
 from rsfp_graph.evaluation.protocols.sites import LIGANDS
 from rsfp_graph.model.default.reference import annotated_proteins
 from rsfp_graph.model.predictor import Predictor
@@ -62,8 +62,9 @@ class Scorer:
 
     def predict(self, method: Method, terms: list[str], splits: Sequence[Split]) -> Predictions:
         """Each protein is scored by the fit of the split that scores it."""
-        proteins = np.zeros((self.proteome.proteins.height, len(terms)), dtype=np.float32)
-        regions = np.zeros((self.proteome.regions.height, len(terms)), dtype=np.float32)
+        proteins, regions = (
+            zeros_on_disk(rows.height, len(terms)) for rows in (self.proteome.proteins, self.proteome.regions)
+        )
         parts = []
         for split in splits:
             with stage(f"{method.label}, {split.name}"):
@@ -86,8 +87,8 @@ class Scorer:
             proteins = np.maximum.reduceat(regions, self.proteome.offsets[:-1])[split.scored]
             regions = regions[self._regions_of(split)]
         scores = {
-            "proteins": proteins.astype(np.float32),
-            "regions": regions.astype(np.float32),
+            "proteins": proteins.astype(np.float32, copy=False),
+            "regions": regions.astype(np.float32, copy=False),
             **{column.name: column.to_numpy() for column in parts},
         }
         if path:
@@ -128,23 +129,26 @@ class Scorer:
     ) -> tuple[np.ndarray, np.ndarray, pl.DataFrame]:
         """The scores of the scored proteins and of their regions, and their `PARTS`."""
         predictor, scored = self.fit(settings, terms, split)
-        proteins, regions, parts = [], [], [PARTS.to_frame()]
-        rows = np.flatnonzero(split.scored)
+        proteins, regions = (
+            zeros_on_disk(rows.height, len(terms))
+            for rows in (scored.proteome.proteins, scored.proteome.regions)
+        )
+        rows, first, parts = np.flatnonzero(split.scored), 0, [PARTS.to_frame()]
         for batch in scored.split(len(terms), _PROTEINS_PER_BATCH):
             # Parts outnumber regions several times, and only a ligand's term has a truth to judge them by.
             ranks, found = region_ranks(predictor, batch, terms, [term for term in terms if term in LIGANDS])
-            regions.append(ranks)
+            last, offsets = first + batch.proteome.proteins.height, scored.proteome.offsets
+            regions[offsets[first] : offsets[last]] = ranks
             if settings.model == "whole_protein":
-                proteins.append(
-                    np.hstack([block.regions for block in predictor.score(_one_region_each(batch.proteome))])
-                )
+                blocks = predictor.score(_one_region_each(batch.proteome))
+                proteins[first:last] = np.hstack([block.regions for block in blocks])
             else:
-                proteins.append(np.maximum.reduceat(ranks, batch.proteome.offsets[:-1]))
-            protein = rows[batch.proteome.regions["protein"].gather(found["region"])]
+                proteins[first:last] = np.maximum.reduceat(ranks, batch.proteome.offsets[:-1])
+            protein = rows[first:last][batch.proteome.regions["protein"].gather(found["region"])]
             column = row_numbers(pl.Series(terms), found["term"])
             parts.append(found.with_columns(protein=protein, column=column).select(PARTS.names()).cast(PARTS))
-            rows = rows[batch.proteome.proteins.height :]
-        return np.vstack(proteins), np.vstack(regions), pl.concat(parts)
+            first = last
+        return proteins, regions, pl.concat(parts)
 
     def _regions_of(self, split: Split) -> np.ndarray:
         return split.scored[self.proteome.regions["protein"].to_numpy()]

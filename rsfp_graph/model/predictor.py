@@ -53,7 +53,8 @@ class TermFit(Validation):
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
         facts = _unpack(packed, _FACTS)[0]
-        return cls(**facts | {"calibration": np.array(facts["calibration"])}, packed=packed)
+        facts["calibration"] = np.array(facts["calibration"])
+        return cls(**facts, packed=packed)
 
     def for_term(self, term: str) -> Self:
         """As the model of another term, which has the same labels."""

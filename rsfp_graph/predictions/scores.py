@@ -69,7 +69,7 @@ class Batch:
         hits = align(queries["sequence"].to_list(), targets["sequence"].to_list(), executor)
         return Batch(self.proteome, self.own, hits)
 
-    def split(self, terms: int, most: int = PROTEINS_PER_BATCH) -> Iterator["Batch"]:
+    def split(self, terms: int = 1, most: int = PROTEINS_PER_BATCH) -> Iterator["Batch"]:
         """In order, so that memory grows neither with the proteins nor with the `terms` that have a model."""
         size = min(most, MOST_PAIRS_PER_BATCH // max(terms, 1))
         number = np.arange(self.proteome.proteins.height) // size

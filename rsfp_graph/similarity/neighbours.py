@@ -192,7 +192,8 @@ def _search_block(
     for i, place in enumerate(places):
         query, floor, row = np.int64(queries[place]), floors[place], block[i]
         for column in range(len(row)):
-            if row[column] >= floor and (other := np.int64(others[column])) != query:
+            if row[column] >= floor and others[column] != query:
+                other = np.int64(others[column])
                 floor = _offer(
                     other,
                     row[column],

@@ -35,7 +35,7 @@ class Pasted:
 
     def scored(self) -> Iterator[list[ProteinView]]:
         """A few proteins at a time, in order of name."""
-        for batch in self.proteins.split(0, _SCORED_TOGETHER):
+        for batch in self.proteins.split(most=_SCORED_TOGETHER):
             yield list(_views(self.annotator, self.annotator.prepared(batch)))
 
 

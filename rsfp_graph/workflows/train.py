@@ -144,7 +144,9 @@ def train(
                 executor=executor,
             )
             facts = read_facts(graph, knowledge.ontology)
-            proteins = Batch(proteome, knowledge, renumbered(hits, "target", targets))
+            proteins = Batch(
+                proteome, knowledge, renumbered(hits, "target", targets) if predictor.combination else None
+            )
             # Only this machine has the language model's vectors.
             with given_or_local(None if settings.embeddings else executor) as pool:
                 _store(graph, _Scoring(run, predictor.apart(), facts), proteins, pool)

@@ -6,6 +6,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from rsfp_graph.errors import InputError
+from rsfp_graph.similarity import neighbours
+from rsfp_graph.similarity.cells import Cells
 from rsfp_graph.similarity.cosine import similar_pairs, strongest_pairs
 from rsfp_graph.support.executor import open_executor
 from rsfp_graph.support.matrices import text_hashes
@@ -68,6 +70,19 @@ def test_with_ties_and_duplicates_each_row_still_has_its_strongest_cosines(seed,
         best = np.sort(cosines[row][cosines[row] > threshold])[::-1][:top_k]
         own = np.sort(cosine[(first == row) | (second == row)])[::-1][:top_k]
         np.testing.assert_allclose(own, best, atol=1e-6)
+
+
+def test_many_dense_vectors_are_searched_by_cells_which_find_95_in_100_edges(monkeypatch):
+    random = np.random.default_rng(0)
+    vectors = normalize(
+        random.normal(size=(6000, 6)) @ random.normal(size=(6, 40)) + random.normal(size=(6000, 40))
+    )
+    exact = as_set(similar_pairs(vectors, names(6000)))
+    monkeypatch.setattr(neighbours, "MOST_EXACT", 5000)
+    found = as_set(similar_pairs(vectors, names(6000)))
+    assert 0.95 <= len(found & exact) / len(exact) < 1
+    cells = Cells(vectors.astype(np.float32))
+    assert cells.read < len(cells.centres) / 4
 
 
 def test_top_k_of_zero_keeps_every_pair_above_the_threshold():

@@ -11,6 +11,7 @@ from rsfp_graph.workflows.explain import explain
 from rsfp_graph.workflows.predict import predict
 from rsfp_graph.workflows.runs import save_run
 from rsfp_graph.workflows.train import train
+from tests.helpers import start_rsfp
 from tests.workflows.checks import DNA_BINDING, NUCLEIC_ACID_BINDING, ZINC_BINDING, edges
 
 
@@ -58,6 +59,15 @@ def test_contributions_add_up_to_the_published_score_and_cypher_has_the_reasons(
         assert probability(log_odds) == pytest.approx(edge["raw_score"], abs=1e-4)
         why = ask(trained, "why", region=region, term=DNA_BINDING).filter(kind="reason")
         assert why["name"].to_list() == found.reasons == edge["reasons"]
+
+
+@pytest.mark.parametrize("arguments", ["show SIM0000001", "query regions -p protein=SIM0000001"])
+def test_short_commands_import_no_library_of_tables(trained, arguments):
+    command = start_rsfp(trained.server.home, *arguments.split(), PYTHONPROFILEIMPORTTIME="1")
+    output, imports = command.communicate()
+    assert command.returncode == 0 and output
+    imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "neo4j.graph" in imported and not imported & {"numpy.linalg", "polars", "pandas.core", "scipy"}
 
 
 def test_neighbours_have_the_term_by_experiment(trained, small):

@@ -9,8 +9,9 @@ from goatools.go_enrichment import GOEnrichmentStudy
 from goatools.obo_parser import GODag
 
 from rsfp_graph.export.writers import FORMATS, VIEWERS
+from rsfp_graph.predictions import scores
+from rsfp_graph.predictions.bundle import open_bundle
 from rsfp_graph.simulate.release import TAXON
-from rsfp_graph.workflows import predict as predicting
 from rsfp_graph.workflows.load import load
 from rsfp_graph.workflows.predict import annotate, predict
 from rsfp_graph.workflows.quickstart import quickstart
@@ -108,7 +109,7 @@ def test_a_taxon_from_the_option_or_the_header_rules_terms_out(run, genome, cli)
 
 def test_every_format_is_written_and_streaming_changes_nothing(run, genome, small, tmp_path, monkeypatch):
     whole = predict(None, genome(), run_file=run)
-    monkeypatch.setattr(predicting, "PROTEINS_AT_ONCE", 80)
+    monkeypatch.setattr(scores, "MOST_PAIRS_PER_BATCH", 80 * len(open_bundle(run).runs[0].weights))
     for format in set(FORMATS) - set(VIEWERS):
         annotate(None, genome(), tmp_path / format, format=format, run_file=run, taxon=TAXON)
         assert format == "parquet" or DNA_BINDING in (tmp_path / format).read_text()

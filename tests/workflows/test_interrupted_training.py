@@ -80,7 +80,7 @@ def test_a_half_published_run_stops_every_reader_and_can_be_finished_or_undone(
 ):
     back_to_first_run(loaded)
     before = edges(loaded)
-    assert train_and_kill(loaded, "command", "SET edge += {score: $score[i], raw", 3).returncode == -9
+    assert train_and_kill(loaded, "command", "SET e += {score: $score[i], raw", 5).returncode == -9
 
     runs_of_protein = loaded.rows("""
         MATCH (p:Protein)-[:HAS_REGION]->()-[e:PREDICTED|SCORED]->()

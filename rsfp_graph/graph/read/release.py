@@ -1,6 +1,7 @@
 """Reads what a model needs from the graph, as it is now or as it was in an earlier release."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import polars as pl
@@ -168,6 +169,8 @@ def read_mappings(graph: Graph, release: str | None = None) -> pl.DataFrame:
 def read_knowledge(graph: Graph, proteome: Proteome, release: str | None = None) -> Knowledge:
     """The ontology, annotations and mappings that hold now, or that held in `release`."""
     accessions = proteome.proteins["accession"]
-    annotations = read_annotations(graph, accessions, release, ANNOTATION_PROPERTIES)
-    ontology, mappings = read_ontology(graph, release), read_mappings(graph, release)
-    return Knowledge.of(proteome, ontology, annotations, mappings, read_sites(graph))
+    with ThreadPoolExecutor(1) as beside:
+        ontology = beside.submit(read_ontology, graph, release)
+        annotations = read_annotations(graph, accessions, release, ANNOTATION_PROPERTIES)
+        mappings, sites = read_mappings(graph, release), read_sites(graph)
+    return Knowledge.of(proteome, ontology.result(), annotations, mappings, sites)

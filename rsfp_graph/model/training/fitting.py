@@ -119,7 +119,8 @@ def _fit_aspects(
         some = proteome.subset(chosen), knowledge.subset(proteome, chosen), hits_among(hits, chosen, targets)
         return Fold(*some, linear, folds[targets] == number)
 
-    fits, combiners, figures = {}, {}, []
+    fits: dict[str, TermFit] = {}
+    combiners, figures = {}, []
     for aspect, own in judges.items():
         of_aspect = labels.select(np.flatnonzero(labels.aspects == ASPECTS.index(aspect)))
         found, scores = fit_terms(replace(job, labels=of_aspect, judges=own), pool)

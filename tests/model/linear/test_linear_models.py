@@ -125,7 +125,8 @@ def test_composition_counts_just_the_stretch():
 
 
 def test_thinning_for_parts_is_bounded_and_undone_in_the_intercept(monkeypatch):
-    monkeypatch.setattr(linear, "MOST_PART_EXAMPLES", {0: 50, 1: 20})
+    for name, most in {"MOST_POSITIVES": 20, "FEWEST_NEGATIVES": 10, "MOST_NEGATIVES": 50}.items():
+        monkeypatch.setattr(linear, name, most)
     targets = np.zeros((240, 2), np.int8)
     targets[:40] = [1, UNUSED]
     targets[:10, 1] = 1

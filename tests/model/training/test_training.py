@@ -2,6 +2,7 @@ import io
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy import special
 from sklearn.metrics import average_precision_score, precision_recall_curve
@@ -27,6 +28,16 @@ def world():
 @pytest.fixture(scope="module", params=MODELS)
 def predictor(request, world):
     return fit(*world, TERMS, Settings(model=request.param))
+
+
+def test_a_term_with_anothers_labels_gets_the_model_that_it_would_get_alone(world):
+    proteome, knowledge = world
+    knowledge = replace(knowledge, annotations=knowledge.annotations.filter(pl.col("term") != RNA))
+    both, alone = (
+        fit(proteome, knowledge, terms, Settings()) for terms in ([DNA, KINASE, NUCLEIC], [NUCLEIC])
+    )
+    assert both.terms == [DNA, KINASE, NUCLEIC] and both.fits[DNA].positives == both.fits[NUCLEIC].positives
+    assert both.term_bytes(NUCLEIC) == alone.term_bytes(NUCLEIC)
 
 
 @pytest.mark.parametrize(
