@@ -145,13 +145,10 @@ class Predictor:
         proteins, regions = (
             np.empty((rows.height, len(terms)), np.float32) for rows in (proteome.proteins, proteome.regions)
         )
-        for block, weights in self._blocks(
-            terms, "whether", "where", *["bare"] * bool(self.settings.embeddings)
-        ):
-            logits, columns = (
-                self.model.protein_logits(inputs, weights, proteome.offsets),
-                slice(first, first + WIDTH),
-            )
+        names = ["whether", "where", "bare"] if self.settings.embeddings else ["whether", "where"]
+        for block, weights in self._blocks(terms, *names):
+            columns = slice(first, first + WIDTH)
+            logits = self.model.protein_logits(inputs, weights, proteome.offsets)
             proteins[:, columns] = calibrated(logits, np.transpose([fit.calibration for fit in block]))
             regions[:, columns] = self.model.region_logits(inputs, weights)
             first += WIDTH

@@ -161,12 +161,10 @@ def train(
             run, state="publishing", models=sorted([*fitted["id"], *left_alone["id"]]), mean_aupr=mean_aupr
         )
         runs.write_run(graph, run)
-        digests = payloads.digests_of(proteome)
+        scope = Scope(payloads.digests_of(proteome), facts)
         if named:
-            below = set().union(*map(knowledge.ontology.descendants, named))
-            touched = payloads.proteins_scored_for(graph, {name, *models.filter("current")["run"]}, below)
-            digests = digests.filter(pl.col("protein").is_in(touched.implode()))
-        return _report(graph, run, publish(graph, name, run.models, scope=Scope(digests, facts)))
+            scope = scope.for_terms(graph, named, {name, *models.filter("current")["run"]})
+        return _report(graph, run, publish(graph, name, run.models, scope=scope))
 
 
 def _whole_aspects(aspects: Iterable[str], named: Sequence[str]) -> list[str]:

@@ -13,7 +13,9 @@ from tests.workflows.checks import DNA_BINDING, NUCLEIC_ACID_BINDING, broken_rul
 PAPER = Settings(model="paper")
 
 
-def test_the_same_seed_gives_the_same_edges_once_each_however_they_are_batched(untrained, monkeypatch):
+def test_the_same_seed_gives_the_same_edges_once_each_however_and_wherever_they_are_batched(
+    untrained, monkeypatch
+):
     report = train(untrained)
     first = edges(untrained, with_run=False)
     assert report.predictions == sum(kind == "PREDICTED" for kind, _, _ in first) > 500
@@ -21,7 +23,8 @@ def test_the_same_seed_gives_the_same_edges_once_each_however_they_are_batched(u
 
     monkeypatch.setattr(publisher, "PROTEINS_PER_BATCH", 170)
     monkeypatch.setattr(Batch.split, "__defaults__", (1, 300))
-    assert train(untrained).run == "run-2"
+    with local_cluster(workers=1) as cluster:
+        assert train(untrained, scheduler=cluster.scheduler_address).run == "run-2"
     assert edges(untrained, with_run=False) == first
     assert set(current_models(untrained).values()) == {"run-2"}
     assert broken_rules(untrained) == []
@@ -46,23 +49,8 @@ def test_refitting_one_term_keeps_the_others_and_the_ontologys_order(untrained, 
         "MATCH (:GOTerm {id: 'GO:0097159'})<-[:IS_A*0..]-(t) RETURN collect(t.id) AS ids"
     )[0]["ids"]
     assert term in changed and changed <= set(related)
-
-
-def test_one_term_leaves_the_edges_that_comparing_every_protein_would(untrained):
-    train(untrained)
-    before = edges(untrained)
-    train(untrained, Settings(seed=1), terms=[NUCLEIC_ACID_BINDING], name="refit")
-    after = edges(untrained)
-    restore_run(untrained, "refit")
-    assert before != after == edges(untrained)
-
-
-def test_a_cluster_publishes_the_same_edges(untrained):
-    with local_cluster(workers=1) as cluster:
-        train(untrained, scheduler=cluster.scheduler_address)
-    remote = edges(untrained, with_run=False)
-    train(untrained)
-    assert edges(untrained, with_run=False) == remote
+    restore_run(untrained, "refit")  # compares every protein, where the refit chose some
+    assert edges(untrained) == after
 
 
 def test_what_users_add_survives_training(untrained):

@@ -4,7 +4,7 @@ The edges are a function of the current models' stored scores and of the release
 and loading a release all end here. Only edges that differ are written, and a protein's change together.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ import polars as pl
 from rsfp_graph.biology.ontology import Ontology
 from rsfp_graph.graph.bulk import Write, read_table, write_side_by_side
 from rsfp_graph.graph.publish import runs
-from rsfp_graph.graph.publish.payloads import digests_of, read_scores
+from rsfp_graph.graph.publish.payloads import digests_of, proteins_scored_for, read_scores
 from rsfp_graph.graph.publish.prediction_edges import count_predictions, edge_changes
 from rsfp_graph.graph.read.release import read_ontology, read_proteome
 from rsfp_graph.graph.read.taxa import read_organisms, read_taxa
@@ -44,6 +44,12 @@ class Scope:
 
     digests: pl.DataFrame
     facts: Facts
+
+    def for_terms(self, graph: Graph, terms: Iterable[str], run_names: Collection[str]) -> "Scope":
+        """If only these terms' models change, only a protein with a score at or below one of them can."""
+        below = set().union(*map(self.facts.ontology.descendants, terms))
+        scored = proteins_scored_for(graph, run_names, below)
+        return Scope(self.digests.filter(pl.col("protein").is_in(scored.implode())), self.facts)
 
 
 def _everything(graph: Graph) -> Scope:
