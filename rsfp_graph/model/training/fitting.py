@@ -29,6 +29,7 @@ from rsfp_graph.support.progress import stage
 
 # The combiner learns from proteins with an experiment, whose annotations are the most complete.
 FEWEST_JUDGES, MOST_JUDGES = 200, 6000
+MOST_JUDGED_PAIRS = 7_000_000  # of a judge and a linear model, so that memory does not grow with the terms
 
 
 def region_edges(proteome: Proteome, settings: Settings, executor: Executor | None = None) -> Edges:
@@ -146,5 +147,6 @@ def _judges(proteome: Proteome, knowledge: Knowledge, labels: Labels) -> dict[st
         able = (
             studied[:, aspect] if studied[:, aspect].sum() >= FEWEST_JUDGES else labels.annotated[:, aspect]
         )
-        judges[ASPECTS[aspect]] = np.isin(np.arange(len(order)), order[able[order]][:MOST_JUDGES])
+        most = min(MOST_JUDGES, MOST_JUDGED_PAIRS // np.count_nonzero(labels.aspects == aspect))
+        judges[ASPECTS[aspect]] = np.isin(np.arange(len(order)), order[able[order]][:most])
     return judges
