@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, Self
 from zipfile import BadZipFile
 
@@ -61,16 +62,32 @@ class TermFit(Validation):
         facts, weights = _unpack(self.packed, _FACTS)
         return replace(self, term=term, packed=_pack(facts | {"term": term}, weights))
 
-    def weights(self, *names: str) -> Weights:
-        """Those named, or all. The default model stores them in half precision."""
-        stored = np.lib.npyio.NpzFile(io.BytesIO(self.packed), allow_pickle=False)
-        return {name: stored[name].astype(np.float32) for name in names or stored if name != "_facts"}
+    @cached_property
+    def entries(self) -> dict[str, tuple[int, np.ndarray, np.ndarray]]:
+        """For each array of weights: its length, and the places and values of those that are not 0."""
+        arrays = _unpack(self.packed, _FACTS)[1]
+        places = {
+            name: np.flatnonzero(own).astype(np.min_scalar_type(len(own))) for name, own in arrays.items()
+        }
+        return {name: (len(own), places[name], own[places[name], 0]) for name, own in arrays.items()}
+
+    def weights(self) -> Weights:
+        return _side_by_side([self], self.entries)
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         return calibrated(logits, self.calibration)
 
 
 _FACTS = {field.name for field in fields(TermFit)} - {"packed"}
+
+
+def _side_by_side(fits: Sequence[TermFit], names: Iterable[str]) -> Weights:
+    weights = {name: np.zeros((fits[0].entries[name][0], len(fits)), np.float32) for name in names}
+    for column, fit in enumerate(fits):
+        for name, block in weights.items():
+            _, places, values = fit.entries[name]
+            block[places, column] = values
+    return weights
 
 
 def calibrated(logits: np.ndarray, calibration: np.ndarray) -> np.ndarray:
@@ -234,8 +251,7 @@ class Predictor:
         fits = [self._fit(term) for term in (self.terms if terms is None else terms)]
         for start in range(0, len(fits), WIDTH):
             block = fits[start : start + WIDTH]
-            each = [fit.weights(*names) for fit in block]
-            yield block, {name: np.concatenate([own[name] for own in each], axis=-1) for name in each[0]}
+            yield block, _side_by_side(block, names or block[0].entries)
 
     def _fit(self, term: str) -> TermFit:
         if term not in self.fits:
