@@ -24,12 +24,9 @@ CALL (so_far, term, regions) {
   WITH DISTINCT denied
   MATCH (denied)<-[denial:NOT_ANNOTATED_WITH|WAS_NOT_ANNOTATED_WITH]-(holder)
   WHERE denial.since IN so_far AND (denial.until IS NULL OR NOT denial.until IN so_far)
-  WITH collect({holder: coalesce(holder.accession, holder.id), term: denied.id, reference: denial.reference}) AS denials
-  WHERE size(denials) > 0
-  WITH denials, [denial IN denials | split(denial.holder, ':')[0]] AS beginnings
-  UNWIND [i IN range(0, size(regions) - 1) WHERE split(regions[i], ':')[0] IN beginnings] AS i
-  UNWIND [denial IN denials WHERE regions[i] + ':' STARTS WITH denial.holder + ':'] AS denial
-  RETURN i, 'NOT ' + denial.term AS problem, denial.reference AS reference
+  UNWIND [i IN range(0, size(regions) - 1)
+          WHERE regions[i] STARTS WITH holder.accession + ':' OR regions[i] = holder.id] AS i
+  RETURN i, 'NOT ' + denied.id AS problem, denial.reference AS reference
   UNION
   // An obsolete term is one that has no parent in that release's ontology.
   WITH * WHERE NOT EXISTS {
