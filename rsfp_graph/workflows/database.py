@@ -65,9 +65,9 @@ def demo_home() -> Path:
 
 
 def start_in_background(home: Path) -> Future[object]:
-    """Start a small private database while the caller does something else."""
+    """Start the private server while the caller does something else."""
     pool = ThreadPoolExecutor(1)
-    starting: Future[object] = pool.submit(LocalServer(home, small=True).start)
+    starting: Future[object] = pool.submit(LocalServer(home).start)
     pool.shutdown(wait=False)
     return starting
 

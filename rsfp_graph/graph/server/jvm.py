@@ -40,7 +40,7 @@ _JAVA_OPTIONS = (
     "-Dio.netty.tryReflectionSetAccessible=true",
     "-Dlog4j2.disable.jmx=true",
 )
-FOR_SHORT_JOBS = ("-XX:TieredStopAtLevel=1",)  # the optimising compiler would cost more than it saves
+_FOR_SHORT_JOBS = ("-XX:TieredStopAtLevel=1",)  # the optimising compiler would cost more than it saves
 
 
 def memory_megabytes() -> int:
@@ -110,7 +110,7 @@ def run_admin_tool(
     (neo4j_home / "conf").mkdir(parents=True, exist_ok=True)
     (neo4j_home / "conf" / "neo4j.conf").touch()
     finished = subprocess.run(
-        java_command(neo4j_home, "org.neo4j.cli.AdminTool", arguments, *FOR_SHORT_JOBS * short),
+        java_command(neo4j_home, "org.neo4j.cli.AdminTool", arguments, *_FOR_SHORT_JOBS * short),
         cwd=neo4j_home,
         env=java_environment(neo4j_home),
         stdin=subprocess.DEVNULL if stdin is None else stdin,

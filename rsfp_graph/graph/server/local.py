@@ -49,9 +49,7 @@ class _PortTakenError(RsfpError):
 
 
 class LocalServer:
-    def __init__(self, home: Path | None = None, *, small: bool = False) -> None:
-        """A server that is started for a `small` database is quicker at first, and slower in the long run."""
-        self._options = jvm.FOR_SHORT_JOBS if small else ()
+    def __init__(self, home: Path | None = None) -> None:
         self.home = Path(home).expanduser().resolve() if home else home_folder()
         self.neo4j_home = self.home / "neo4j"
         self.password_file = self.home / "password"
@@ -216,7 +214,7 @@ class LocalServer:
             f"--config-dir={self.neo4j_home / 'conf'}",
             "--console-mode",
         ]
-        command = jvm.java_command(self.neo4j_home, _MAIN_CLASS, arguments, *self._options)
+        command = jvm.java_command(self.neo4j_home, _MAIN_CLASS, arguments)
         with self.log_file.open("wb") as log, atomic_output(self._state_file) as partial:
             process = psutil.Popen(
                 command,
