@@ -77,7 +77,9 @@ class SiteTruth:
     def scores_of(self, predictions: Predictions) -> SiteScores:
         columns = [predictions.terms.index(term) for term in self.terms]
         residues = [self._residue_scores(predictions, column) for column in columns]
-        return SiteScores(predictions.regions[np.ix_(self.regions, columns)], np.column_stack(residues))
+        return SiteScores(
+            predictions.regions[np.ix_(self.regions, np.array(columns, int))], np.column_stack(residues)
+        )
 
     def compare(
         self, scores: Mapping[Method, SiteScores], *, rounds: int = ROUNDS, seed: int = 0
