@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from rsfp_graph.biology.regions import digests
-from rsfp_graph.graph.bulk import NewEdges, NewNodes, Statement, Write, fields, read_table
+from rsfp_graph.graph.bulk import DeletedEdges, NewEdges, NewNodes, Statement, Write, fields, read_table
 from rsfp_graph.graph.load.plan import EDGE_ID, LoadPlan, checksums, differing, within, without
 from rsfp_graph.graph.load.proteins import Proteins
 from rsfp_graph.graph.read.release import EACH_PROTEIN, MATCH_COLUMNS, PROTEIN_KEY
@@ -15,7 +15,6 @@ from rsfp_loaders.tables import MATCHES, SITES, Release
 _ORIGINS = ("interproscan", "uniprot", "disprot", "sites")
 _SCOPE = ["protein", "origin"]
 
-_DELETE_EDGE = "MATCH ()-[e]->() WHERE elementId(e) = $edge[i] DELETE e"
 _DELETE_SITE = """
     MATCH (:Protein)-[e:HAS_SITE]->(site:Site {id: $id[i]}) DELETE e
     WITH site WHERE NOT EXISTS { (site)--() } DELETE site
@@ -93,7 +92,7 @@ def plan_evidence(
     plan.count("binding sites", added=new_sites.height, withdrawn=lost_sites.height)
 
     writes: list[Write] = [
-        Statement(_DELETE_EDGE, withdrawn.select("protein", "edge")),
+        DeletedEdges(withdrawn.select("protein", "edge")),
         NewEdges(
             "Protein",
             "HAS_MATCH",
