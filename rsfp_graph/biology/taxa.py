@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-import lazy_loader
 import polars as pl
 
 from rsfp_graph.biology.ontology import Ontology
@@ -14,8 +13,6 @@ from rsfp_loaders.tables import TAXA, TAXON_LINKS, UNION
 
 if TYPE_CHECKING:
     import networkx as nx
-else:
-    nx = lazy_loader.load("networkx")
 
 BACTERIA, ARCHAEA = 2, 2157
 KINGDOMS = (BACTERIA, ARCHAEA, 4751, 33090, 33208)  # and fungi, plants, animals
@@ -85,6 +82,8 @@ class Taxa:
 
     def ruled_out(self, taxa: pl.Series) -> pl.DataFrame:
         """(taxon, ancestor, is_strict): terms that each cannot have, with all below. An absence is lax."""
+        import networkx as nx  # slow to import, and `explain` never needs it
+
         tables = [_RULES.to_frame()]
         relation, other = pl.col("relation"), pl.col("taxon")
         for taxon in filter(self.__contains__, taxa.unique()):
@@ -145,6 +144,8 @@ class Taxa:
     @cached_property
     def _tree(self) -> "nx.DiGraph":
         """Edges lead up."""
+        import networkx as nx
+
         return nx.DiGraph(self.links.filter(relation="WITHIN").select("source", "taxon").rows())
 
     @cached_property
@@ -158,4 +159,6 @@ class Taxa:
         return dict(plain.unique("name", keep="none").rows())
 
     def _above(self, taxon: int) -> set[str]:
+        import networkx as nx
+
         return {_id(taxon), *nx.descendants(self._tree, _id(taxon))} if taxon in self else set()
