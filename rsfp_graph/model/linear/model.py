@@ -43,7 +43,7 @@ GRID_STRENGTHS = (1.0, 0.3, 3.0)
 PART_PENALTY = 0.7
 # The model of parts reads this many proteins with the term, and ten times as many without, within bounds.
 MOST_POSITIVES, NEGATIVES_EACH, FEWEST_NEGATIVES, MOST_NEGATIVES = 400, 10, 400, 1500
-TOLERANCE = 1e-2  # fitting more closely changes no held-out figure
+TOLERANCE = 1e-2  # fitting more closely hardly moves the held-out figures
 SITE_REACH = 2  # a site's residue this close to a part makes it a positive example
 
 
